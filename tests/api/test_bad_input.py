@@ -99,6 +99,8 @@ def test_a_chunked_body_is_read_whole_or_refused(sqlite_server):
         ("/v1/rolls/æøå/proof", 404, "no roll"),
         ("/v1/rooms/%00/rolls", 404, "no room"),
         ("/v1/log?x=1", 422, "Unknown field"),
+        ("/v1/log?x=1&x=2", 422, "Unknown field"),
+        ("/v1/log/consistency?from=0&from=1", 422, "Given twice"),
         (f"/v1/log/entries?start={2**63}", 422, "start"),
         ("/v1/log/consistency?from=0&to=99999999", 422, "The log has"),
         ("/v1/setup?notation=2d6&rounds=2.7", 422, "whole number"),

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from urllib.parse import parse_qsl
 
 from flask import request
-from marshmallow import Schema, ValidationError
+from marshmallow import ValidationError
 from werkzeug.exceptions import (
     BadRequest,
     HTTPException,
@@ -21,6 +21,7 @@ from werkzeug.exceptions import (
 from werkzeug.formparser import FormDataParser
 
 from terning.api.fields import Items, UrlText
+from terning.api.schemas import Input
 from terning.dice.limits import MAX_LENGTH
 from terning.runtime import pricing
 from terning.runtime.quota import Meter
@@ -32,13 +33,13 @@ _NUMBERED = re.compile(r"(\w+)\[([0-9]{0,9})\]")
 _FORM = "application/x-www-form-urlencoded"
 
 
-def query_values(schema: Schema, meter: Meter) -> dict[str, Any]:
+def query_values(schema: Input, meter: Meter) -> dict[str, Any]:
     values = _gather(schema, _url_pairs(request.query_string, "query")) if request.query_string else {}
     pay_for_parsing(meter, values, len(request.query_string))
     return values
 
 
-def body_values(schema: Schema, meter: Meter) -> dict[str, Any]:
+def body_values(schema: Input, meter: Meter) -> dict[str, Any]:
     body = _read_body()
     try:
         values = _decode_body(schema, body)
@@ -63,7 +64,7 @@ def pay_for_parsing(meter: Meter, values: Mapping[str, Any], size: int) -> None:
         meter.spend(price)
 
 
-def _decode_body(schema: Schema, body: bytes) -> dict[str, Any]:
+def _decode_body(schema: Input, body: bytes) -> dict[str, Any]:
     media_type = request.mimetype
     if not body.strip():
         return {}
@@ -165,7 +166,7 @@ def _multipart_pairs(body: bytes) -> Iterable[tuple[str, str]]:
     return form.items(multi=True)
 
 
-def _gather(schema: Schema, pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
+def _gather(schema: Input, pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
     """A form sends a blank field as an empty one. PHP numbers a list's items, as in `hold[0]`."""
     lists: dict[str, list[tuple[int, str]]] = {}
     single: list[tuple[str, str | None]] = []
@@ -176,6 +177,7 @@ def _gather(schema: Schema, pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
             place = int(numbered[2] or 0) if numbered else 0
             lists.setdefault(field.name, []).extend((place, item) for item in field.split(value))
         else:
-            single.append((name, value or None))
+            # `Input.read` refuses an unknown field by its name, so its values cannot clash.
+            single.append((name, value if value and name in schema.names else None))
     in_order = {name: [item for _, item in sorted(items, key=itemgetter(0))] for name, items in lists.items()}
     return _each_once(single) | {name: items if any(items) else None for name, items in in_order.items()}

@@ -21,7 +21,7 @@ class Input(Schema):
         unknown = EXCLUDE  # `read` has refused them by then, with a better message.
 
     def read(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        known = self._names
+        known = self.names
         if unknown := [name for name in given if name not in known]:
             raise ValidationError({name[:80]: [_unknown(name[:80], list(known))] for name in unknown[:20]})
         values = {name: value for name, value in given.items() if value is not None}
@@ -29,7 +29,7 @@ class Input(Schema):
         return loaded
 
     @cached_property
-    def _names(self) -> dict[str, str]:
+    def names(self) -> dict[str, str]:
         """The name of each field, by its name in a request."""
         return {field.data_key or name: name for name, field in self.load_fields.items()}
 
