@@ -1,4 +1,4 @@
-"""The examples in docs/notation.md and docs/odds.md."""
+"""The examples in the docs of the notation, its dialects, its odds and the library."""
 
 import doctest
 import re
@@ -13,7 +13,9 @@ from terning.dice.counting import cost
 from tests.dice.examples import NOTICES
 
 DOCS = Path(__file__).parents[2] / "docs"
-NOTATION, ODDS = ((DOCS / name).read_text(encoding="utf-8") for name in ("notation.md", "odds.md"))
+NOTATION, DIALECTS, ODDS, LIBRARY = (
+    (DOCS / f"{name}.md").read_text(encoding="utf-8") for name in ("notation", "dialects", "odds", "library")
+)
 
 
 def rows(page, heading):
@@ -37,7 +39,7 @@ def test_accepted_examples():
 
 @pytest.mark.parametrize("dialect", dice.DIALECTS)
 def test_examples_in_a_dialect(dialect):
-    for [typed], [canonical], _ in rows(NOTATION, f"in {dialect}"):
+    for [typed], [canonical], _ in rows(DIALECTS, f"in {dialect}"):
         assert dice.parse(typed, strict=True, dialect=dialect).canonical == canonical
 
 
@@ -66,7 +68,7 @@ def test_the_odds_command():
     assert CliRunner().invoke(main, ["odds", notation]).output == output
 
 
-@pytest.mark.parametrize("text", [NOTATION, ODDS, dice.__doc__], ids=["notation", "odds", "docstring"])
+@pytest.mark.parametrize("text", [LIBRARY, ODDS, dice.__doc__], ids=["library", "odds", "docstring"])
 def test_python_examples(text):
     results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, "manual", None, 0))
     assert results.attempted > 0
