@@ -21,6 +21,8 @@ BAD_BODIES = {
     "other digits": (FORM, "notation=2d6&rounds=%D9%A3", 422, "whole number"),
     "too many rounds": (JSON, '{"notation":"2d6","rounds":10001}', 422, "10000"),
     "too many dice": (JSON, '{"notation":"1000d6","rounds":1001}', 422, "1000 rounds would fit"),
+    "too many faces": (JSON, '{"notation":"1d1000u","rounds":1001}', 422, "rounds: For dice that all differ"),
+    "too few names": (JSON, '{"notation":"3d6","faces":["a","b"]}', 422, "such as 3d2."),
     "one side": (JSON, '{"sides":1}', 422, "from 2 to 10000"),
     "true": (JSON, '{"sides":6,"count":true}', 422, "count: Must be a whole number"),
     "both forms": (JSON, '{"notation":"2d6","sides":6}', 422, "not both"),

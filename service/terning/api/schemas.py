@@ -65,14 +65,13 @@ class Inner(fields.Nested):
 
 
 def field_at_fault(error: NotationError) -> str:
-    return "rounds" if error.code in ("too_many_dice", "too_many_throws") else "notation"
+    fewer_rounds_fit = error.code in ("too_many_dice", "too_many_throws", "too_many_faces")
+    return "rounds" if fewer_rounds_fit else "notation"
 
 
 def _unknown(name: str, known: list[str]) -> str:
     if close := get_close_matches(name.lower(), known, n=1, cutoff=0.7):
         return f"Unknown field. Did you mean `{close[0]}`?"
-    return (
-        f"Unknown field. The fields here are {', '.join(known)}."
-        if known
-        else "Unknown field. There are none here."
-    )
+    if not known:
+        return "Unknown field. There are none here."
+    return f"Unknown field. The fields here are {', '.join(known)}."

@@ -33,17 +33,16 @@ class NotationQuery(Input):
                 "Give `notation`, or `sides` with `count` and `modifier`, but not both.", "notation"
             )
         faces = given.get("faces")
-        typed = (
-            given["notation"]
-            if "notation" in given
-            else _spell({"sides": len(faces)} | parts if faces else parts)
-        )
+        if faces:
+            parts.setdefault("sides", len(faces))
+        typed = given["notation"] if "notation" in given else _spell(parts)
         notation = read_notation(typed, strict=given.pop("strict"), dialect=given.pop("dialect", None))
         if faces and not faces_fit(notation, faces):
             fitting = f"{notation.dice}d{len(faces)}"
+            if notation.dice <= len(faces):
+                fitting += f" or {fitting}u"
             raise ValidationError(
-                f"With {len(faces)} names, the notation must be one term, such as {fitting} or {fitting}u.",
-                "faces",
+                f"With {len(faces)} names, the notation must be one term, such as {fitting}.", "faces"
             )
         notation.check_rounds(given.get("rounds", 1))
         return given | {"notation": notation}
