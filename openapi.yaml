@@ -863,9 +863,9 @@ paths:
           type: string
           default: en
           enum:
-          - en
           - da
           - nb
+          - en
         required: false
       - in: query
         name: format

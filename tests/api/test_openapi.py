@@ -8,8 +8,8 @@ import yaml
 from openapi_spec_validator import OpenAPIV31SpecValidator
 
 from terning import dice
-from terning.api import outputs
 from terning.api.openapi import describe_api
+from terning.api.operations import DECLARED
 from terning.words import ENGLISH
 from tests.support.description import Description
 from tests.support.two_step import commits
@@ -26,8 +26,9 @@ def test_the_committed_description_is_current_and_valid(sqlite_app):
 
 def test_answers_are_open_to_new_fields_and_requests_are_not():
     schemas = describe_api()["components"]["schemas"]
+    requests = {operation.takes.__name__ for operation in DECLARED.values()}
     closed = {name for name, schema in schemas.items() if schema.get("additionalProperties") is False}
-    assert closed == {name for name in schemas if not hasattr(outputs, name)} > {"NewRoll"}
+    assert closed == requests & schemas.keys() > {"NewRoll"}
 
 
 def test_each_fields_examples_are_values_that_it_can_have():

@@ -31,7 +31,7 @@ def audit(
 ) -> Audited:
     """Raises `AuditError` at the first fault. The connection must see one commit throughout.
 
-    With `mend`, means that a backup has rounded are stored anew in full.
+    With `mend`, a roll's stored averages are corrected where a backup has rounded them.
     """
     head = read_head(connection)
     check_key(head.verifier_key, key.verifier)

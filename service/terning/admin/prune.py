@@ -23,7 +23,7 @@ class Pruned(NamedTuple):
 
 
 def prune(service: Service, idle_days: int, *, dry_run: bool) -> Pruned:
-    """A site's rooms are its own to delete. A deletion that was cut short is completed, whoever began it."""
+    """Spares the rooms of site keys, but completes any deletion that was cut short, theirs too."""
     operator, idle_since, rooms = the_operator(service), now() - idle_days * _DAY_MILLISECONDS, 0
     for state in _prunable(service, idle_since):
         if dry_run:
@@ -35,13 +35,10 @@ def prune(service: Service, idle_days: int, *, dry_run: bool) -> Pruned:
                 rooms += ending.delete_room(service, operator, state.room.id, idle_since)
     if dry_run:
         with service.database.snapshot() as connection:
-            return Pruned(
-                rooms,
-                spans.measure(connection, spans.Span(LOBBY_ROOM, until=idle_since, with_text=True)).rolls,
-            )
-    return Pruned(
-        rooms, erasing.erase(service, operator, None, LOBBY, erasing.Selection(until=idle_since)).rolls
-    )
+            texts = spans.measure(connection, spans.Span(LOBBY_ROOM, until=idle_since, with_text=True)).rolls
+    else:
+        texts = erasing.erase(service, operator, None, LOBBY, erasing.Selection(until=idle_since)).rolls
+    return Pruned(rooms, texts)
 
 
 def _prunable(service: Service, idle_since: int) -> Iterator[RoomState]:

@@ -19,7 +19,7 @@ from terning.store.log import lock_head, node_reader, read_head
 from terning.store.writer import write_within
 
 # Given a label and a length, yields a function to call with each step done.
-Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
+_ProgressBar = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
 
 
 class Restored(NamedTuple):
@@ -31,7 +31,7 @@ class Restored(NamedTuple):
 
 
 def restore(
-    database: Database, settings: Settings, backup: BackupReader | None, progress: Progress
+    database: Database, settings: Settings, backup: BackupReader | None, progress: _ProgressBar
 ) -> Restored:
     """All or nothing. With no backup, go on from a database that was put back by other means."""
     key = read_key(settings.signing_key_file)

@@ -36,7 +36,7 @@ def require(holds: bool, fault: str) -> None:
 
 
 class RoomAudit:
-    """A deleted room has few rows left to check. With `mend`, rounded means are stored anew in full."""
+    """Of a deleted room it checks the trail, its listed changes and its reveals. `mend` is as in `audit`."""
 
     def __init__(self, connection: Connection, key: SigningKey, state: RoomState, *, mend: bool) -> None:
         self._connection = connection
@@ -57,7 +57,8 @@ class RoomAudit:
             start = trail[-1].record.log_index + 1
             advance(len(trail))
         chain.finish()
-        for index, kind, _seq in self._awaited:
+        if self._awaited:
+            index, kind, _seq = self._awaited.pop()
             raise AuditError(f"a row points to a '{kind}' at entry {index}, which the log does not have")
         end = raw.read_chain_end(self._connection, self._room)
         require(end == (chain.last_seq, chain.head), "the stored end of its chain is wrong")

@@ -9,7 +9,6 @@ from typing import Any
 from marshmallow import ValidationError, fields, validate
 
 from terning import dice
-from terning.dice import parse_query
 from terning.records.limits import MAX_REF, REF_PATTERN
 from terning.records.times import to_milliseconds
 from terning.words import language_code
@@ -83,12 +82,14 @@ class LanguageTag(Choice):
 
 
 class Hex32(fields.String):
+    _PATTERN = "[0-9a-fA-F]{64}"
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.metadata = {**self.metadata, "pattern": "^[0-9a-fA-F]{64}$"}
+        self.metadata = {**self.metadata, "pattern": f"^{self._PATTERN}$"}
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
-        if not (isinstance(value, str) and re.fullmatch("[0-9a-fA-F]{64}", value.strip())):
+        if not (isinstance(value, str) and re.fullmatch(self._PATTERN, value.strip())):
             raise ValidationError("Must be 32 bytes, written as 64 hex digits.")
         return value.strip().lower()
 
@@ -151,7 +152,7 @@ class Moment(fields.String):
 
 
 class NotationText(fields.String):
-    """Left as it came, since reading it takes the `strict` field too."""
+    """Left as it came, since parsing it needs the fields `strict` and `dialect` too."""
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
         if not isinstance(value, str):
@@ -160,6 +161,5 @@ class NotationText(fields.String):
 
 
 def read_notation(text: str, *, strict: bool, dialect: str | None) -> dice.Notation:
-    return (parse_query if isinstance(text, UrlText) else dice.parse)(
-        str(text), strict=strict, dialect=dialect
-    )
+    parse = dice.parse_query if isinstance(text, UrlText) else dice.parse
+    return parse(str(text), strict=strict, dialect=dialect)

@@ -54,7 +54,7 @@ class RollLine:
 
     @property
     def setup(self) -> str | None:
-        """With the throw and its holds, since five sixes are no feat when four were held."""
+        """The notation and, for a reroll, which throw it is and how many dice were held."""
         roll, text = self.roll, self.language.text
         if not roll["notation"]:
             return None
@@ -85,7 +85,7 @@ class RollLine:
 
     @property
     def story(self) -> str:
-        """All that leads up to the outcome, with a space after it."""
+        """Who rolled, for what, the setup and the dice: all that stands before the outcome."""
         about = ", ".join(filter(None, (self.who, self.roll["label"])))
         steps = "".join(f"{step} → " for step in (self.setup, self._dice) if step)
         return f"{about}: {steps}" if about else steps

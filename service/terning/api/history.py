@@ -89,10 +89,8 @@ def _event_stream(followed: listening.Stream, base_url: str, with_all: bool) -> 
 
 def _event(index: int, about: Seen | Body, base_url: str, with_all: bool) -> bytes:
     if not isinstance(about, Body):
-        return b"id: %d\ndata: %s\n\n" % (
-            index,
-            orjson.dumps(roll_json(about, base_url, named_by_owner=with_all)),
-        )
+        data = roll_json(about, base_url, named_by_owner=with_all)
+        return b"id: %d\ndata: %s\n\n" % (index, orjson.dumps(data))
     if not with_all or about.kind not in _EVENT_NAMES:
         return b""
     data = room_event_json(about)

@@ -13,12 +13,13 @@ from terning.api.schemas import Inner, Input, about
 from terning.api.setup_inputs import SetupQuery
 from terning.dice.limits import MAX_DICE, MAX_DICE_PER_ROLL, MAX_SIDES, MAX_THROWS_PER_ROLL, MIN_SIDES
 from terning.records.limits import MAX_CLIENT_SEEDS
+from terning.words import LANGUAGES
 
 MAX_INDEX = 2**53 - 1
 MAX_PAGE = 1_000
 MAX_BATCH = 100
 _LONGEST_ID = 80
-# Each face of a die has a count to keep up. One roll cannot have more, but a hundred could.
+# The sides of a batch's different dice, added up. A room's statistics update a count for each face.
 _MAX_BATCH_FACES = 1_000_000
 
 
@@ -65,9 +66,8 @@ class NewBatch(Input):
         sizes: set[int] = set()
         for item, roll in enumerate(given["rolls"]):
             unique = [("ref", roll["ref"])] if "ref" in roll else []
-            for field, value in unique + [
-                ("client_commits", commit) for commit in roll.get("client_commits", ())
-            ]:
+            unique += [("client_commits", commit) for commit in roll.get("client_commits", ())]
+            for field, value in unique:
                 if (field, value) in met:
                     raise ValidationError({"rolls": {item: {field: [f"{value} comes twice in this batch."]}}})
                 met.add((field, value))
@@ -148,7 +148,7 @@ def _format(*formats: str) -> Choice:
 
 class Localised(Input):
     locale = LanguageTag(
-        "en", "da", "nb", load_default="en", **about("A table's headings, separator and decimal mark.")
+        *LANGUAGES, load_default="en", **about("A table's headings, separator and decimal mark.")
     )
 
 

@@ -41,7 +41,7 @@ def marked_dice(roll: Mapping[str, Any], result: Mapping[str, Any]) -> Iterator[
 def modifier_of(tree: Node) -> int | None:
     """The constant that turns a round's sum into its total, or None when the notation does more than add."""
     modifier = 0
-    for node, sign in _addends(tree):
+    for node, sign in addends(tree):
         if isinstance(node, Number):
             modifier += sign * node.value
         elif not isinstance(node, DiceTerm) or node.success:
@@ -50,21 +50,22 @@ def modifier_of(tree: Node) -> int | None:
 
 
 def counts_successes(tree: Node) -> bool:
-    return all(isinstance(node, DiceTerm) and node.success for node, _ in _addends(tree))
+    return all(isinstance(node, DiceTerm) and node.success for node, _ in addends(tree))
 
 
-def _addends(node: Node, sign: int = 1) -> Iterator[tuple[Node, int]]:
+def addends(node: Node, sign: int = 1) -> Iterator[tuple[Node, int]]:
+    """The parts that the node adds up, each with its sign."""
     if isinstance(node, Negation):
-        yield from _addends(node.operand, -sign)
+        yield from addends(node.operand, -sign)
     elif isinstance(node, Sum):
         for operand in node.operands:
-            yield from _addends(operand, sign)
+            yield from addends(operand, sign)
     else:
         yield node, sign
 
 
 def _signed_terms(tree: Node, outer_sign: int = 1) -> Iterator[tuple[DiceTerm, int]]:
-    for node, sign in _addends(tree, outer_sign):
+    for node, sign in addends(tree, outer_sign):
         if isinstance(node, DiceTerm):
             yield node, sign
         for child in children(node):

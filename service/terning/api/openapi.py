@@ -17,7 +17,7 @@ from flask import Flask
 from marshmallow import ValidationError
 from werkzeug.routing import Rule
 
-from terning.api import changes, history, outputs, probes, problems, public_log, rolls, rooms, setups
+from terning.api import changes, history, inputs, outputs, probes, problems, public_log, rolls, rooms, setups
 from terning.api.answers import JSON
 from terning.api.operations import DECLARED, Operation
 from terning.api.schemas import Nothing
@@ -83,14 +83,14 @@ def describe_api() -> dict[str, Any]:
         )
     document = spec.to_dict()
     for name, schema in document["components"]["schemas"].items():
-        _adjust(schema, is_answer=hasattr(outputs, name))
+        _adjust(schema, is_request=hasattr(inputs, name))
     return document
 
 
-def _adjust(schema: dict[str, Any], *, is_answer: bool) -> None:
+def _adjust(schema: dict[str, Any], *, is_request: bool) -> None:
     """Only answers are open to new fields. Defaults go in words, or openapi-typescript requires them."""
     schema.pop("additionalProperties", None)
-    if not is_answer:
+    if is_request:
         schema["additionalProperties"] = False
     for field in schema["properties"].values():
         if "default" in field:

@@ -104,14 +104,14 @@ def describe(error: Exception) -> Problem:
 
 
 def _refused(error: refusals.RefusalError) -> Problem:
+    errors = [{"pointer": f"#/{error.field}", "detail": str(error)}] if error.field else []
     match error:
         case refusals.InvalidError():
-            return _invalid([{"pointer": f"#/{error.field}", "detail": str(error)}])
+            return _invalid(errors)
         case refusals.KeyReusedError():
             return Problem(422, str(error), kind=_KEY_REUSED)
         case refusals.OverQuotaError():
             return Problem(429, str(error), headers={"Retry-After": str(error.retry_after)})
-    errors = [{"pointer": f"#/{error.field}", "detail": str(error)}] if error.field else []
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
     return Problem(status, str(error), errors, related=error.related)
 

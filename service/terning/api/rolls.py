@@ -176,9 +176,8 @@ def get_table(caller: Caller, id: str, format: str, locale: str) -> Response:
     roll, thrown = showing.get_dice(service(), caller, id)
     if format in ("markdown", "bbcode"):
         line = RollLine.of(roll, public_url(), LANGUAGES[locale])
-        return spreadsheets.text_answer(
-            [line.markdown() if format == "markdown" else line.bbcode(), "\n"], "text"
-        )
+        text = line.markdown() if format == "markdown" else line.bbcode()
+        return spreadsheets.text_answer([text, "\n"], "text")
     if format == "text":
         return spreadsheets.text_answer(table_rows.rounds_text(thrown, roll.faces, locale), format)
     table = table_rows.rounds_table(thrown, roll.faces, locale)
@@ -198,9 +197,8 @@ def get_frequencies(caller: Caller, id: str, format: str, locale: str) -> Respon
     frequencies = odds.get_frequencies(service(), caller, id, for_table=format != "json")
     if format == "json":
         return json_answer(frequencies)
-    return spreadsheets.table_answer(
-        *table_rows.frequencies_table(frequencies, locale), format, locale, "frequencies"
-    )
+    table = table_rows.frequencies_table(frequencies, locale)
+    return spreadsheets.table_answer(*table, format, locale, "frequencies")
 
 
 def _shown(caller: Caller, roll: StoredRoll) -> Response:

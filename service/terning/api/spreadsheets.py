@@ -19,8 +19,8 @@ _CHUNK_CHARACTERS = 32_000
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@－＋＝＠]")
 
 
-def word(english: str, locale: str) -> str:
-    return LANGUAGES[locale].text(f"column.{english}")
+def column_name(column: str, locale: str) -> str:
+    return LANGUAGES[locale].text(f"column.{column}")
 
 
 def as_text(text: str | None) -> str | None:
@@ -29,7 +29,7 @@ def as_text(text: str | None) -> str | None:
 
 
 def decimal(number: float, locale: str) -> str:
-    """By hand, since locale-aware formatting brings a Unicode minus and spaces that no spreadsheet reads."""
+    """Only the decimal sign is local: no spreadsheet reads a Unicode minus, or spaces between thousands."""
     return f"{number:.12g}".replace(".", LANGUAGES[locale].decimal_sign)
 
 

@@ -7,8 +7,8 @@ import orjson
 
 from terning import dice
 from terning.actions.access import Seen, Stub
-from terning.api.spreadsheets import as_text, decimal, word
-from terning.dice.lines import lines
+from terning.api.spreadsheets import as_text, column_name, decimal
+from terning.api.sum_lines import sum_lines
 
 Table = tuple[list[str], Iterable[list[Any]]]
 
@@ -21,7 +21,7 @@ _HISTORY = (
 
 def rounds_text(roll: dice.Roll, faces: Sequence[str] | None, locale: str) -> Iterator[str]:
     if faces is None:
-        return (f"{line}\n" for line in lines(roll, word("dropped", locale)))
+        return (f"{line}\n" for line in sum_lines(roll, column_name("dropped", locale)))
     names = [" ".join(name.split()) for name in faces]  # A name's own line break must make no line.
     return (f"{as_text(', '.join(_named(result['dice'], names)))}\n" for result in roll._each_result())
 
@@ -32,8 +32,8 @@ def rounds_table(roll: dice.Roll, faces: Sequence[str] | None, locale: str) -> T
     for result in roll._each_result():
         widths, has_drops = list(map(max, widths, result["per_term"])), has_drops or bool(result["dropped"])
     names = faces and [as_text(name) or "" for name in faces]
-    dice_headings = [f"{word('die', locale)} {number}" for number in range(1, sum(widths) + 1)]
-    last_headings = [word(heading, locale) for heading in ["dropped"] * has_drops + ["sum", "total"]]
+    dice_headings = [f"{column_name('die', locale)} {number}" for number in range(1, sum(widths) + 1)]
+    last_headings = [column_name(heading, locale) for heading in ["dropped"] * has_drops + ["sum", "total"]]
 
     def rows() -> Iterator[list[Any]]:
         for number, result in enumerate(roll._each_result(), 1):
@@ -43,7 +43,7 @@ def rounds_table(roll: dice.Roll, faces: Sequence[str] | None, locale: str) -> T
                 start += size
             yield [*cells, *[_dropped(result)] * has_drops, result["sum"], result["total"]]
 
-    return [word("round", locale), *dice_headings, *last_headings], rows()
+    return [column_name("round", locale), *dice_headings, *last_headings], rows()
 
 
 def frequencies_table(frequencies: bytes, locale: str) -> Table:
@@ -51,12 +51,12 @@ def frequencies_table(frequencies: bytes, locale: str) -> Table:
         [decimal(row[name], locale) if isinstance(row[name], float) else row[name] for name in _FREQUENCIES]
         for row in orjson.loads(frequencies)["rows"]
     )
-    return [word(heading, locale) for heading in _FREQUENCIES], rows
+    return [column_name(heading, locale) for heading in _FREQUENCIES], rows
 
 
 def history_table(rolls: Iterable[Seen], locale: str) -> Table:
     rows = ([cells.get(name) for name in _HISTORY] for roll in rolls for cells in _history_rows(roll))
-    return [word(heading, locale) for heading in _HISTORY], rows
+    return [column_name(heading, locale) for heading in _HISTORY], rows
 
 
 def _history_rows(roll: Seen) -> Iterator[dict[str, Any]]:
@@ -82,15 +82,8 @@ def _history_rows(roll: Seen) -> Iterator[dict[str, Any]]:
         )
     else:
         for number, result in enumerate(orjson.loads(outcome.results), 1):
-            yield (
-                cells
-                | result
-                | {
-                    "round": number,
-                    "dice": _listed(_named(result["dice"], roll.faces), named=bool(roll.faces)),
-                    "dropped": _dropped(result),
-                }
-            )
+            shown = _listed(_named(result["dice"], roll.faces), ", " if roll.faces else " ")
+            yield cells | result | {"round": number, "dice": shown, "dropped": _dropped(result)}
 
 
 def _named(values: list[int], faces: Sequence[str] | None) -> list[Any]:
@@ -101,6 +94,6 @@ def _dropped(result: dict[str, Any]) -> str | None:
     return _listed([result["dice"][position] for position in result["dropped"]])
 
 
-def _listed(values: list[Any], *, named: bool = False) -> str | None:
+def _listed(values: list[Any], separator: str = " ") -> str | None:
     """In brackets, or a spreadsheet would take `5 100` for a number and `3 4 5` for a date."""
-    return f"[{(', ' if named else ' ').join(map(str, values))}]" if values else None
+    return f"[{separator.join(map(str, values))}]" if values else None

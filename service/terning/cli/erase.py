@@ -33,9 +33,8 @@ def erase(room: str | None, player: str | None, all_text: bool, roll: str | None
         )
     with running_service() as service:
         room_id = room or find_roll(service, roll or turn or "").room.id
-        erasure = erasing.erase(
-            service, the_operator(service), None, room_id, erasing.Selection(player, turn, roll)
-        )
+        selection = erasing.Selection(player, turn, roll)
+        erasure = erasing.erase(service, the_operator(service), None, room_id, selection)
     if player and not (erasure.rolls or erasure.players):
         click.echo("Nothing was erased: no roll or player in that room has this name. Case matters.")
     else:

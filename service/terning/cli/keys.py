@@ -75,10 +75,8 @@ def rotate(key: str, revoke_owners: bool) -> None:
         click.echo(site_keys.rotate_site_key(service, grant))
         click.echo(f"Replaced the site key with id {grant.id}. {_SAVE_IT}", err=True)
         if revoke_owners:
-            click.echo(
-                f"Revoked the owner's token of {counted(site_keys.revoke_owners(service, grant), 'room')}.",
-                err=True,
-            )
+            rooms = counted(site_keys.revoke_owners(service, grant), "room")
+            click.echo(f"Revoked the owner's token of {rooms}.", err=True)
 
 
 @keys.command("webhook")

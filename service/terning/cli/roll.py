@@ -15,7 +15,7 @@ _OPTION = re.compile("--(?!df)[a-z]{2}", re.IGNORECASE)  # --d6 and --dF are dic
 
 
 class NotationCommand(click.Command):
-    """A command whose words may begin with a minus, and which ends on a refusal with one line."""
+    """A command that takes notation, which may begin with a minus. A refusal is printed as one line."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # Click would take -2d20kh1 for a row of short options, -h among them. A space stops that.

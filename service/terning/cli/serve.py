@@ -8,7 +8,7 @@ import click
 
 from terning.cli import loading_modules
 
-# The workers count in mapped files, and touching a new page of one on a full disk kills the process.
+# Workers keep their metrics in mapped files. On a full disk, a write to one would kill the process.
 _IN_MEMORY = "/dev/shm"
 
 
@@ -25,23 +25,23 @@ def serve(host: str, port: int, workers: int | None) -> None:
 
     With no settings, this makes an SQLite database and a signing key in ./terning-data.
     """
-    # Libraries choose how to wait, and the metrics client where to count, as they are imported.
+    # The imports come late: gevent's patch and the metrics folder only affect what is imported after them.
     from gevent import monkey
 
     monkey.patch_all()
     from terning.settings import Settings
 
-    settings, master = Settings.from_environment(), os.getpid()
+    settings, master_pid = Settings.from_environment(), os.getpid()
     counters = _make_metrics_folder() if settings.metrics_token else None
     if counters:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = counters
     try:
         with loading_modules():
-            from terning.server.master import serve
+            from terning.server import master
 
-        serve(settings, host, port, workers or min(4, os.cpu_count() or 1))
+        master.serve(settings, host, port, workers or min(4, os.cpu_count() or 1))
     finally:
-        if counters and os.getpid() == master:  # Workers leave through here too.
+        if counters and os.getpid() == master_pid:  # Workers leave through here too.
             shutil.rmtree(counters, ignore_errors=True)
 
 

@@ -73,7 +73,7 @@ def verify(source: str, key: VerifierKey, since: Path | None, token: str | None,
         name = click.format_filename(error.filename or source)
         raise click.UsageError(f"Cannot read {name}: {error.strerror}.{hint}") from None
     except sources.NotComparableError as error:
-        raise click.UsageError(f"--{error}") from None
+        raise click.UsageError(f"--{error}") from None  # The message begins with the option's name.
     _print(json.dumps(report.as_json()) if as_json else report.render())
     if report.verdict is not Verdict.VERIFIED:
         sys.exit(1)
@@ -96,9 +96,9 @@ def _check_file(name: str, key: VerifierKey, since: Path | None) -> Report:
 
 @contextmanager
 def _progress_bar(size: int | None) -> Iterator[sources.Progress]:
-    """Only a terminal is shown it."""
+    """On standard error, if that is a terminal."""
     with click.progressbar(
-        itertools.count(),  # Never read: a bar of unknown length wants something without one.
+        itertools.count(),  # Never read. click needs an iterable when the length is unknown.
         length=size or None,
         label="Checking",
         show_pos=not size,

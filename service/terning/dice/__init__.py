@@ -6,7 +6,8 @@
 >>> roll("5d6", server_seed=bytes(range(32))).totals.tolist()
 [11]
 
-The names in `__all__` are the whole public library.
+The names in `__all__` are the whole public library. Their attributes that begin with an underscore, such
+as `Notation._tree`, are for the rest of Terning, and may change.
 """
 
 from terning.dice.counting import Odds, odds

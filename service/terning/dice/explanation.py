@@ -144,9 +144,8 @@ class _Explanation:
 
     def _explosion(self, explosion: Explosion) -> list[str]:
         key = "compound" if explosion.compound else "explode_once" if explosion.once else "explode"
-        return [self._say(key, shows=self._shows(explosion.trigger))] + [
-            self._say("penetrate")
-        ] * explosion.penetrate
+        clause = self._say(key, shows=self._shows(explosion.trigger))
+        return [clause, self._say("penetrate")] if explosion.penetrate else [clause]
 
     def _selection(self, selection: Selection | None) -> list[str]:
         if selection is None:

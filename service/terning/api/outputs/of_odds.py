@@ -1,9 +1,12 @@
 """Setups, their odds, and what was thrown beside those."""
 
+from typing import get_args
+
 from marshmallow import Schema, fields, validate
 
 from terning.api.outputs.of_rolls import Notice, Term
 from terning.api.outputs.shorthand import flag, list_of, maybe_text, maybe_whole, one_of, real, text, whole
+from terning.dice.fit import Verdict
 
 
 class Setup(Schema):
@@ -49,7 +52,7 @@ class ChiSquare(Schema):
     p_value = real("How often fair dice stray this far or further.", 0.5)
 
 
-_VERDICTS = validate.OneOf(["too_few", "consistent", "unusual", "very_unusual"])
+_VERDICTS = validate.OneOf(get_args(Verdict))
 
 
 class Frequency(Schema):

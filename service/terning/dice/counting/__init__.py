@@ -5,7 +5,7 @@ A notation's tree becomes a plan, which is priced as it is built and only then r
 - `distribution`, `series` and `selection` do the counting.
 - `plan` holds the prices and the limits.
 - `arithmetic`, `terms`, `explosions`, `pools` and `methods` make plans for the parts of a notation.
-- `presentation` presents the result.
+- `presentation` has `Odds`, which is what callers get.
 """
 
 from dataclasses import replace

@@ -108,25 +108,18 @@ def _assembly_seconds(
     # The power: a table of what lies beyond the cut, then each row times a power of what lies between.
     if scores_between:
         seconds = power_seconds(result) + (degree - 1) * product_seconds(result, one)
-        seconds += terms * product_seconds(result, count_bits * degree / 2) + degree * product_seconds(
-            result, 0
-        )
+        seconds += terms * product_seconds(result, count_bits * degree / 2)
+        seconds += degree * product_seconds(result, 0)
     else:
-        seconds = max(degree - 2, 0) * product_seconds(result, die) + terms * product_seconds(
-            result, pool.bits
-        )
-        seconds += power_seconds(pool.bits)
+        seconds = max(degree - 2, 0) * product_seconds(result, die)
+        seconds += terms * product_seconds(result, pool.bits) + power_seconds(pool.bits)
     seconds += 5 * _SERIES + degree * _SERIES + 2 * terms * _TERM
     if not pool.chain:
         return seconds
     # A chain has every term, where a die has three, so each row of that table is a full product.
-    links = pool.chain * (3 * _SERIES + terms * (3 * _TERM + product_seconds(min(one, result), die)))
+    seconds += pool.chain * (3 * _SERIES + terms * (3 * _TERM + product_seconds(min(one, result), die)))
     if scores_between:
         rows = product_seconds(min(one * degree / 2, result), one) + _TERM
-        return (
-            seconds
-            + links
-            + terms * degree * (terms * rows / 6 + product_seconds(result, one * degree / 2) / 2)
-        )
+        return seconds + terms * degree * (terms * rows / 6 + product_seconds(result, one * degree / 2) / 2)
     rows = product_seconds(result / 2, result / 2) + 3 * _TERM
-    return seconds + links + terms * terms * (degree * rows / 6 + product_seconds(result, pool.bits) / 2)
+    return seconds + terms * terms * (degree * rows / 6 + product_seconds(result, pool.bits) / 2)

@@ -29,7 +29,6 @@ def plan_alike(dice: DiceTerm, selection: Selection, value: Plan) -> Plan:
     scores = value.shape.span.image(dice.score, turns)
     bits = value.shape.bits * dice.count
     method = cheapest(Outline(ranks, scores, bits, dice.count), selection)
-    kept = dice.count - sum(selection.drops(dice.count))
 
     def run() -> Distribution:
         die = value.run()
@@ -37,12 +36,12 @@ def plan_alike(dice: DiceTerm, selection: Selection, value: Plan) -> Plan:
             [die.ways], dice.score, lambda one, _: one[0] ** dice.count, dice.count, die.outcomes**dice.count
         )
         if die.rest and turns:
-            rest: TotalSpan | None = _times(die.span.image(dice.score, turns), kept)
+            rest: TotalSpan | None = _times(die.span.image(dice.score, turns), dice.kept)
         else:
             rest = _rest([die] * dice.count, [0], selection)
         return Distribution.of(method.run(pool), pool.outcomes, rest)
 
-    shape = Shape.of(_times(scores, kept), 1, bits, math.pow(ranks, min(kept, 20)))
+    shape = Shape.of(_times(scores, dice.kept), 1, bits, math.pow(ranks, min(dice.kept, 20)))
     return Plan(shape, value.seconds + method.seconds, run)
 
 
@@ -128,7 +127,8 @@ def plan_growing(dice: DiceTerm, selection: Selection, faces: Faces) -> Plan:
 
     def run() -> Distribution:
         outcomes = faces.weight**places * scale**dice.count
-        pool = Candidates([kind.ways() for kind in kinds], dice.score, assemble, places, outcomes, True)
+        ways = [kind.ways() for kind in kinds]
+        pool = Candidates(ways, dice.score, assemble, places, outcomes, has_blanks=True)
         counted = Distribution.of(method.run(pool), outcomes)
         if saturates or not goes:
             return counted.reduced() if saturates else counted

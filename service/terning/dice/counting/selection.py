@@ -159,9 +159,6 @@ def _slices(
             for kind, ways in enumerate(ranks[stop - 1].ways):
                 between[kind] += gmpy2.mpz(ways) << shifts[stop - 1]
                 below[kind] -= ways
-            yield (
-                start,
-                stop,
-                [Series.throw(limits, *zones) for zones in zip(between, above, below, strict=True)],
-            )
+            dice = [Series.throw(limits, *zones) for zones in zip(between, above, below, strict=True)]
+            yield start, stop, dice
         above = [passed + ways for passed, ways in zip(above, ranks[start].ways, strict=True)]

@@ -7,12 +7,12 @@ from itertools import pairwise
 from terning.dice.limits import MAX_ROUNDS
 from terning.dice.notation import Notation
 from terning.dice.parser.dialects import FOUNDRY, TERNING, Dialect
-from terning.dice.parser.scanner import COMMAND, Edit, Finding, fold
+from terning.dice.parser.scanner import COMMAND, DIE_LETTER, Edit, Finding, fold
 from terning.dice.parser.whole_text import read
 
 _OPENING = re.compile(rf" *+(?:{COMMAND.pattern})? *+")
 _LEADING_NUMBER = re.compile(rf"{_OPENING.pattern}(?P<number>[0-9]+)(?: *(?P<mark>[#x])| ) *")
-_BEGINS_ROLL = re.compile(rf"{_OPENING.pattern}[-+(\[{{ ]*(?:[0-9]|[dtwkдк][0-9%f]|[a-z]+\()")
+_BEGINS_ROLL = re.compile(rf"{_OPENING.pattern}[-+(\[{{ ]*(?:[0-9]|{DIE_LETTER}[0-9%f]|[a-z]+\()")
 _NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 

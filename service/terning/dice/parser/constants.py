@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from terning.dice.parser.dialects import FOUNDRY, FOUNDRY_FUNCTIONS
 from terning.dice.parser.scanner import Finding, Scanner
+from terning.dice.syntax.bounds import bounds
 from terning.dice.syntax.tree import (
     Absolute,
     Check,
@@ -26,6 +27,24 @@ def constant_value(node: Node) -> Fraction | None:
     return None if dice_terms(node) else _value(node)
 
 
+def require_constant(scanner: Scanner, node: Node, start: int) -> Fraction:
+    """The value of the node that was read from `start`, which must hold no dice."""
+    value = constant_value(node)
+    if value is None:
+        raise Finding("computed_dice", start)
+    # Its divisions keep their fractions, so the notices that they round down are withdrawn.
+    scanner.notices[:] = [notice for notice in scanner.notices if notice.position < start]
+    return value
+
+
+def require_whole(scanner: Scanner, node: Node, start: int) -> int:
+    """The same for a value that must be whole, and equal however its divisions are rounded."""
+    value = require_constant(scanner, node, start)
+    if value.denominator > 1 or (scanner.native and value != bounds(node).low):
+        raise Finding("fraction", start)
+    return int(value)
+
+
 def call_on_constants(scanner: Scanner, name: str, arguments: tuple[Node, ...], start: int) -> Node:
     """The value of one of `FOUNDRY_FUNCTIONS`. The tree has no node for them, so they take no dice."""
     count, function = FOUNDRY_FUNCTIONS[name]
@@ -40,11 +59,6 @@ def as_node(value: int | Fraction) -> Node:
     if value.denominator > 1:
         return Product(as_node(value.numerator), (("/", Number(value.denominator)),))
     return Negation(Number(int(-value))) if value < 0 else Number(int(value))
-
-
-def divides(node: Node) -> bool:
-    """Whether this node itself has a division that no function rounds."""
-    return isinstance(node, Product) and any(symbol == "/" for symbol, _ in node.steps)
 
 
 def _value(node: Node) -> Fraction:

@@ -16,7 +16,7 @@ from fractions import Fraction
 from typing import Literal
 
 from terning.dice.limits import MAX_DEPTH, MAX_DICE
-from terning.dice.parser.constants import as_node, call_on_constants, constant_value, divides
+from terning.dice.parser.constants import as_node, call_on_constants, require_constant, require_whole
 from terning.dice.parser.dialects import FOUNDRY, FOUNDRY_FUNCTIONS, ROLL20
 from terning.dice.parser.groups import has_one_die, open_dice, read_group
 from terning.dice.parser.mistakes import diagnose
@@ -39,6 +39,7 @@ from terning.dice.syntax.tree import (
     Rounding,
     Sum,
     dice_terms,
+    divides,
     walk,
 )
 
@@ -99,7 +100,7 @@ class Grammar:
         return Check(node, comparison) if comparison else node
 
     def _check_bare_counts(self, node: Node, level: _Level) -> None:
-        """Refuse a count where its comparison could be meant for a total, or its target go on."""
+        """Refuse a count in arithmetic, as in `5d6>=5+1`: the 1 could belong to the target."""
         scanner, first = self.scanner, level.bare_counts[0]
         if scanner.native:
             mixed = not (is_count(node) or node is _NO_DICE) or scanner.at_comparator()
@@ -118,7 +119,7 @@ class Grammar:
             operand = self._product()
             operands.append(_negate(operand) if sign[0] == "-" else operand)
         operands = [operand for operand in operands if operand is not _NO_DICE] or [_NO_DICE]
-        return self._exact(Sum(tuple(operands)), start) if len(operands) > 1 else operands[0]
+        return self._in_range(Sum(tuple(operands)), start) if len(operands) > 1 else operands[0]
 
     def _product(self) -> Node:
         scanner, start = self.scanner, self.scanner.next
@@ -129,9 +130,8 @@ class Grammar:
             scanner.move(operator.end())
             operand_start, operand = scanner.next, self._signed()
             if operator[0] == "x":
-                leads = (
-                    len(self._levels) - self._wrapped == 1 and start == self._levels[-1].start and not steps
-                )
+                outermost = len(self._levels) - self._wrapped == 1
+                leads = outermost and start == self._levels[-1].start and not steps
                 if leads and isinstance(first, Number) and dice_terms(operand):
                     raise Finding("repeat_or_multiply", operator.start(), times=first.value)
                 if after_dice and isinstance(operand, Number) and operand.value in after_dice.faces:
@@ -145,7 +145,7 @@ class Grammar:
                     "division_rounds_down", operator.start(), *enclose("floor(", start, scanner.end)
                 )
             steps.append(("*" if operator[0] in ("*", "x") else "/", operand))
-        return self._exact(Product(first, tuple(steps)), start) if steps else first
+        return self._in_range(Product(first, tuple(steps)), start) if steps else first
 
     def _times(self) -> re.Match[str] | None:
         if not self.scanner.native:
@@ -215,7 +215,7 @@ class Grammar:
             self._countable = not (has_one_die(group.members[0]) and start == self._levels[-1].start)
             return group.members[0]
         self._countable = group.kept > 1
-        return self._exact(group, start)
+        return self._in_range(group, start)
 
     def _call(self, name: str, start: int) -> Node:
         arguments = self._list(")")
@@ -247,32 +247,17 @@ class Grammar:
             return inner
         if dice_terms(inner) or "//" in scanner.text[start : scanner.end]:
             raise Finding("rounding_needs_division", start, function=rounding)
-        return as_node(self._exact_constant(rounded, start))
+        return as_node(require_constant(scanner, rounded, start))
 
     def _dice_count(self, node: Node, start: int) -> int:
         rounds_it = self.scanner.dialect is ROLL20 and self.scanner.text[start] == "("
-        return self._constant(Quotient("round", node, Number(1)) if rounds_it else node, start)
+        return require_whole(self.scanner, Quotient("round", node, Number(1)) if rounds_it else node, start)
 
     def _bracketed_constant(self) -> int | None:
         start = self.scanner.next
-        return self._constant(self._atom(), start) if self.scanner.peek(_BRACKET) else None
+        return require_whole(self.scanner, self._atom(), start) if self.scanner.peek(_BRACKET) else None
 
-    def _constant(self, node: Node, start: int) -> int:
-        """The node's value, which must be whole, and the same however its divisions are rounded."""
-        value = self._exact_constant(node, start)
-        if value.denominator > 1 or (self.scanner.native and value != bounds(node).low):
-            raise Finding("fraction", start)
-        return int(value)
-
-    def _exact_constant(self, node: Node, start: int) -> Fraction:
-        value = constant_value(node)
-        if value is None:
-            raise Finding("computed_dice", start)
-        # Nothing is rounded in it, so what was said about that no longer holds.
-        self.scanner.notices[:] = [notice for notice in self.scanner.notices if notice.position < start]
-        return value
-
-    def _exact(self, node: Node, start: int) -> Node:
+    def _in_range(self, node: Node, start: int) -> Node:
         """Refuse a part that can be too large. A dialect's tree is checked once it is translated."""
         if self.scanner.native and not stays_exact(node):
             raise Finding("value_range", start)

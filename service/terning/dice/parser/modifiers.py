@@ -87,9 +87,8 @@ def _read_named(scanner: Scanner, dice: DiceTerm | None) -> Modifier | None:
         return None
     written, name = match[0], dialect.modifiers[match[0]]
     if dialect is ROLL20 and scanner.text.startswith("rr", start):
-        raise scanner.not_in_dialect(
-            start, start + 2
-        )  # It would be two rerolls, the first of the lowest face.
+        # It would be two rerolls, the first of the lowest face.
+        raise scanner.not_in_dialect(start, start + 2)
     if name in SELECTIONS or name in CLAMPS:
         number = _read_amount(scanner, written, name)
         return Modifier(name, start, scanner.end, number)

@@ -68,7 +68,7 @@ def _meanings(readings: list[str], dialect: Dialect) -> list[str]:
                 return [reading]  # A plus would only hide the rule that this refusal is about.
             continue
         by_version.setdefault(notation._version, {}).setdefault(notation.canonical, reading)
-    # Links must keep their meaning, so a reading that only a later version allows is no rival.
+    # Only the readings of the oldest format count, so that new notation makes no old link ambiguous.
     return list(by_version[min(by_version)].values()) if by_version else []
 
 

@@ -178,7 +178,7 @@ class _ModifiedTerm:
             comparison = spell_comparison(dice.success)
             total = self._respelt(f"({spell(replace(dice, success=None))}){comparison}")
             edits = [] if count.double or count.failure else [total]
-            # A sheet that fills in a target reaches the die's ends. A target beyond them is for a total.
+            # A character sheet may fill in the lowest or highest face. Any other was meant for a total.
             if dice.success.target not in (dice.faces[0], dice.faces[-1]):
                 raise Finding("count_is_constant", count.start, *edits, comparison=comparison)
             self.scanner.notice("count_at_edge", count.start, *edits, comparison=comparison)

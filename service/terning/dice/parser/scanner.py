@@ -144,7 +144,7 @@ class Scanner:
         return pattern.match(self.text, self.next)
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self.text, self.next):
+        if match := self.peek(pattern):
             self.move(match.end())
         return match
 
@@ -163,11 +163,9 @@ class Scanner:
 
     def number_or_constant(self, lowest: int = 0) -> int | None:
         start, number = self.next, self.number()
-        if (
-            number is None
-            and (number := self.read_constant()) is not None
-            and not lowest <= number <= MAX_NUMBER
-        ):
+        if number is None:
+            number = self.read_constant()
+        if number is not None and not lowest <= number <= MAX_NUMBER:
             raise Finding("number_range", start, max=MAX_NUMBER)
         return number
 

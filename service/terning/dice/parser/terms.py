@@ -10,7 +10,7 @@ from terning.dice.parser.rules import apply_modifiers
 from terning.dice.parser.scanner import DIE_LETTER, INLINE, NAMES, Edit, Finding, Scanner
 from terning.dice.syntax.tree import DiceTerm
 
-# Apart from its count, an F that begins some other word makes no Fate die.
+# An F makes a Fate die when only modifiers follow it, or when a count touches the d, as in 4dF.
 _FATE = rf"f(?=(?:{NAMES}|[dx])*+(?!{LETTER})|x)|(?<=[0-9)\]]d)f"
 DIE = re.compile(rf"(?P<letter>{DIE_LETTER})(?: *(?P<sides>[0-9]+|%|{_FATE})|(?=\(|{INLINE}))")
 _DICE = re.compile(rf"(?:(?P<count>[0-9]+)(?P<gap> *))?{DIE.pattern}")
@@ -39,7 +39,7 @@ def read_dice(scanner: Scanner, start: int, count: int | None = None) -> DiceTer
     )
     if bare.count == 0:
         return replace(bare, success=success)
-    # Sheets count one-sided dice to do arithmetic, as in (n)d1>1.
+    # Character sheets count one-sided dice to do arithmetic, as in (n)d1>1.
     if bare.sides == 1 and success and not (scanner.native or modifiers[1:] or modifiers[0].failure):
         return replace(bare, count=bare.count if success.matches(1) else 0, success=success)
     if bare.sides < MIN_SIDES:

@@ -1,7 +1,8 @@
 """From a tree as a dialect means it to a tree of the same meaning that Terning's spelling can hold.
 
 A dialect's division keeps its fraction, so each part becomes a numerator over a constant denominator, until
-a rounding function takes that in. Its sheets switch a rule off by giving it a target that no face meets.
+a rounding function takes that in. A trigger that no face meets is left out, since character sheets switch
+a rule off that way.
 """
 
 import math
@@ -9,7 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from terning.dice.parser.constants import as_node, constant_value, divides
+from terning.dice.parser.constants import as_node, constant_value
 from terning.dice.syntax.bounds import die_bounds, has_constant_count, telling_values
 from terning.dice.syntax.tree import (
     Comparison,
@@ -22,6 +23,7 @@ from terning.dice.syntax.tree import (
     Quotient,
     Sum,
     children,
+    divides,
     with_children,
 )
 

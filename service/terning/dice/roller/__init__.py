@@ -34,8 +34,9 @@ from terning.dice.syntax.tree import (
 
 Totals: TypeAlias = NDArray[np.int64]
 
-# In throws. A round weighs so many more than its own.
-_WEIGHT_AT_ONCE, _ROUND_WEIGHT = 30_000, 100
+# Results are written as JSON in pieces of about this many throws.
+_THROWS_AT_ONCE = 30_000
+_ROUND_OVERHEAD = 100  # what a round's own fields cost, counted in throws
 
 
 class Summary(TypedDict):
@@ -121,10 +122,8 @@ class Roll:
         """`results()` as JSON, made without a Python object for each die."""
         results = self._layout().results(self.totals)
         # In pieces, since orjson leaves kilobytes of spare room in each round's `changed`, and in its output.
-        rounds_at_once = max(
-            1,
-            _WEIGHT_AT_ONCE // (_ROUND_WEIGHT + sum(pool.faces.size for pool in self._pools) // self.rounds),
-        )
+        throws_a_round = sum(pool.faces.size for pool in self._pools) // self.rounds
+        rounds_at_once = max(1, _THROWS_AT_ONCE // (_ROUND_OVERHEAD + throws_a_round))
         if self.rounds <= rounds_at_once:
             return _to_json(list(results))
         out = io.BytesIO()

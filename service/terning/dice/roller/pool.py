@@ -74,7 +74,7 @@ def throw(dice: DiceTerm, rounds: int, read: Callable[[int], bytes], held: Mappi
     values = first + fate_shift(dice) if dice.fate else first
     pool = Pool(dice, faces, values, np.arange(0, size + 1, dice.count))
     if dice.reroll or dice.explosion:
-        _lay_out(pool, *_repeat(pool, read))
+        _place_extras(pool, *_repeat(pool, read))
     if dice.minimum is not None or dice.maximum is not None:
         _clamp(pool)
     if dice.selection:
@@ -133,7 +133,7 @@ def _repeat(pool: Pool, read: Callable[[int], bytes]) -> tuple[History, int, Ind
     return history, originals, np.concatenate(ancestors)
 
 
-def _lay_out(pool: Pool, history: History, originals: int, ancestors: Indices) -> None:
+def _place_extras(pool: Pool, history: History, originals: int, ancestors: Indices) -> None:
     """Give each extra die its place: inside the die that it descends from, or last in that die's round."""
     explosion = pool.dice.explosion
     history.changed = np.bincount(history.die) > 1
@@ -145,11 +145,8 @@ def _lay_out(pool: Pool, history: History, originals: int, ancestors: Indices) -
     if explosion.compound:
         values, extras = pool.values[:originals].copy(), ancestors[originals:]
         np.add.at(values, extras, pool.values[originals:])
-        pool.values, history.die, history.changed = (
-            values,
-            ancestors[history.die],
-            history.changed[:originals],
-        )
+        pool.values = values
+        history.die, history.changed = ancestors[history.die], history.changed[:originals]
         history.changed[extras] = True
     else:
         rounds = ancestors // pool.dice.count

@@ -19,6 +19,7 @@ from terning.dice.syntax.tree import (
     Selection,
     Sum,
     children,
+    divides,
     walk,
 )
 
@@ -99,11 +100,8 @@ def _spell_sum(node: Sum) -> str:
     counts = is_count(node)
 
     def addend(operand: Node) -> str:
-        return (
-            _spell(operand)
-            if counts and isinstance(operand, DiceTerm)
-            else _operand(operand, _Binding.PRODUCT)
-        )
+        bare = counts and isinstance(operand, DiceTerm)
+        return _spell(operand) if bare else _operand(operand, _Binding.PRODUCT)
 
     first, *others = node.operands
     signed = (("-" if isinstance(other, Negation) else "+") + addend(_unsigned(other)) for other in others)
@@ -111,11 +109,9 @@ def _spell_sum(node: Sum) -> str:
 
 
 def _spell_division(node: Quotient) -> str:
-    dividend = node.dividend
     # A rounding function holds one division, so any other keeps its parentheses.
-    divides = isinstance(dividend, Product) and any(symbol == "/" for symbol, _ in dividend.steps)
-    needed = _Binding.SIGNED if divides else _Binding.PRODUCT
-    return f"{_operand(dividend, needed)}/{_operand(node.divisor, _Binding.SIGNED)}"
+    needed = _Binding.SIGNED if divides(node.dividend) else _Binding.PRODUCT
+    return f"{_operand(node.dividend, needed)}/{_operand(node.divisor, _Binding.SIGNED)}"
 
 
 def _would_count(total: Node) -> bool:

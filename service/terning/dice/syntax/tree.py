@@ -97,7 +97,6 @@ class Drop:
     highest: int
 
     def drops(self, pool: Any) -> tuple[Any, Any]:
-        """How many of the lowest, and how many of the highest, go from a pool of this size."""
         return self.lowest, self.highest
 
 
@@ -293,6 +292,11 @@ def children(node: Node) -> tuple[Node, ...]:
             return (node.dividend, node.divisor)
         case Group():
             return node.members
+
+
+def divides(node: Node) -> bool:
+    """Whether this node itself has a division that no function rounds."""
+    return isinstance(node, Product) and any(symbol == "/" for symbol, _ in node.steps)
 
 
 def with_children(node: Node, operands: list[Node]) -> Node:
