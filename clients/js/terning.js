@@ -3,10 +3,7 @@
 export { Terning } from "./client/client.js";
 export { storageMemory } from "./client/witness.js";
 export { heldFaces, rollDice } from "./dice/roller.js";
-export { spell } from "./dice/spelling.js";
 export { commitTo, newSeed } from "./dice/stream.js";
-export { matches } from "./dice/triggers.js";
-export { parse } from "./dice/typed.js";
 export {
   ApiError,
   CheckError,

@@ -44,7 +44,7 @@ def test_dice_that_were_clamped_dropped_or_fated_can_be_held(visit):
 
 def test_the_scripts_read_a_notation_and_its_dice_as_the_server_does(visit):
     read = """async (shape, rolls) => {
-        const {parse} = await import("/client/terning.js");
+        const {parse} = await import("/client/dice/typed.js");
         const {diceOf} = await import("/assets/scripts/dice/round.js");
         return rolls.map(roll => [
             shape.written(roll.notation),

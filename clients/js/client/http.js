@@ -18,6 +18,7 @@ const ANSWER_WITHIN_MS = 30_000;
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 15_000;
 
+/** Without a token, a key must be too random for a stranger to guess. */
 export const newIdempotencyKey = () => randomHex(16);
 
 /**

@@ -1,6 +1,6 @@
 /** Reads canonical notation, the form that is signed, into a frozen tree. */
 
-/** @import { Comparator, DiceTerm, Expression, Notation, Selection, Trigger } from "../types/terning.js" */
+/** @import { Comparator, DiceTerm, Expression, Notation, Selection, Trigger } from "./syntax.js" */
 
 import { NotationError } from "../errors.js";
 import { lastOperand, spell } from "./spelling.js";
@@ -27,6 +27,13 @@ export function parseCanonical(text) {
   const holdable = terms.every(({ rerolls, explode, unique }) => !(rerolls.length || explode || unique));
   return frozen({ canonical: spell(tree), tree, terms, dice, holdable });
 }
+
+/**
+ * Named faces take plain dice with one side for each name.
+ * @type {(notation: Notation, faces: string[]) => boolean}
+ */
+export const fitsFaces = ({ canonical, dice }, faces) =>
+  [`${dice}d${faces.length}`, `${dice}d${faces.length}u`].includes(canonical);
 
 /** @type {<T>(value: T) => T} */
 function frozen(value) {

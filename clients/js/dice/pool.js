@@ -1,6 +1,6 @@
 /** Throws one dice term, for all rounds. */
 
-/** @import { DiceTerm } from "../types/terning.js" */
+/** @import { DiceTerm } from "./syntax.js" */
 /** @import { FaceStream } from "./stream.js" */
 
 import { faceOffset, matches } from "./triggers.js";

@@ -1,8 +1,9 @@
 /** Throws a whole roll. The device's own rolls and the check of a server's take the same path. */
 
 /** @import * as Public from "../types/terning.js" */
-/** @import { Held, Notation, Result, Summary } from "../types/terning.js" */
+/** @import { Held, Result, Summary } from "../types/terning.js" */
 /** @import { Pool } from "./pool.js" */
+/** @import { Notation } from "./syntax.js" */
 
 import { sha256 } from "../bytes.js";
 import { NotationError } from "../errors.js";

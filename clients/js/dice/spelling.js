@@ -1,14 +1,13 @@
 /** From a tree to its canonical form, with just the parentheses that keep its meaning plain. */
 
-/** @import * as Public from "../types/terning.js" */
-/** @import { DiceTerm, Expression, Selection, Trigger } from "../types/terning.js" */
+/** @import { DiceTerm, Expression, Selection, Trigger } from "./syntax.js" */
 
 import { valueRange } from "./triggers.js";
 
 // How tightly a node holds together. It takes parentheses where something tighter is needed.
 const [COMPARISON, SUM, PRODUCT, SIGNED, ATOM] = [0, 1, 2, 3, 4];
 
-/** @type {typeof Public.spell} */
+/** @type {(tree: Expression, options?: {letter?: string}) => string} */
 export function spell(tree, { letter = "d" } = {}) {
   /** @type {(node: Expression, needed: number) => string} */
   const operand = (node, needed) => (bindingOf(node) >= needed ? write(node) : `(${write(node)})`);

@@ -11,7 +11,7 @@ const LARGEST_READ = 65_536;
 export const newSeed = () => randomHex(32);
 
 /** @param {string} seed */
-export function seedBytes(seed) {
+function seedBytes(seed) {
   if (!/^[0-9a-f]{64}$/i.test(seed)) throw new TypeError("a seed is 64 hex digits");
   return fromHex(seed);
 }

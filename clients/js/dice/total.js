@@ -1,7 +1,8 @@
 /** From a round's dice to its result. */
 
-/** @import { DiceTerm, Expression, Result, Selection } from "../types/terning.js" */
+/** @import { Result } from "../types/terning.js" */
 /** @import { Pool } from "./pool.js" */
+/** @import { DiceTerm, Expression, Selection } from "./syntax.js" */
 
 import { NotationError } from "../errors.js";
 import { matches } from "./triggers.js";

@@ -1,6 +1,6 @@
 /** A die's values, and what its triggers make of them. */
 
-/** @import { DiceTerm, Trigger } from "../types/terning.js" */
+/** @import { DiceTerm, Trigger } from "./syntax.js" */
 
 // The limit is 100. The rest allows for rounding, which must never refuse what a server accepted.
 export const MAX_THROWS_PER_DIE = 100.000_001;

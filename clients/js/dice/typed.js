@@ -3,7 +3,7 @@
  * that was left to say what `d20` means could say `1d20+5`.
  */
 
-/** @import { Notation } from "../types/terning.js" */
+/** @import { Notation } from "./syntax.js" */
 
 import { NotationError } from "../errors.js";
 import { parseCanonical } from "./notation.js";

@@ -171,6 +171,8 @@ export interface Setup {
   notices: Notice[];
   share_url: string;
   faces?: string[];
+  /** In the language that `explain` named. */
+  explanation?: string;
 }
 
 export interface Odds {
@@ -209,11 +211,11 @@ export type RoomEvent = { id: number } & (
   | { type: "closed" | "deleted"; data: { last_seq: number } }
 );
 
-export type Change = { id: string; timestamp: string; room: string } & (
-  | { type: "roll.created" | "roll.updated"; data: Roll }
-  | { type: "rolls.erased"; data: { seqs: [first: number, last: number][] } }
-  | { type: "room.closed" | "room.deleted"; data: { last_seq: number } }
-  | { type: "log.restored"; data: { lost_checkpoint: string | null } }
+export type Change = { id: string; timestamp: string } & (
+  | { type: "roll.created" | "roll.updated"; room: string; data: Roll }
+  | { type: "rolls.erased"; room: string; data: { seqs: [first: number, last: number][] } }
+  | { type: "room.closed" | "room.deleted"; room: string; data: { last_seq: number } }
+  | { type: "log.restored"; room: null; data: { lost_checkpoint: string | null } }
 );
 
 export interface Problem {

@@ -46,7 +46,7 @@ export interface ReadOptions extends CallOptions {
 }
 
 export interface RollOptions extends ReadOptions, WriteOptions {
-  /** The canonical form that you take the notation to have, where `parse` cannot read it. */
+  /** The canonical form that you take the notation to have, where this client cannot read it. */
   canonical?: string;
 }
 
@@ -160,7 +160,7 @@ export class Terning {
   forgetKey(): Promise<void>;
 
   log(options?: CallOptions): Promise<Api.Log>;
-  setup(query: Api.SetupRequest, options?: CallOptions): Promise<Api.Setup>;
+  setup(query: Api.SetupRequest & { explain?: string }, options?: CallOptions): Promise<Api.Setup>;
   odds(query: Api.DiceRequest, options?: CallOptions): Promise<Api.Odds>;
   stats(
     room: string,

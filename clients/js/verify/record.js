@@ -1,12 +1,13 @@
 /** One record by itself: its signature, its hashes, its fields and the settings that it names. */
 
+/** @import { Notation } from "../dice/syntax.js" */
 /** @import { VerifierKey } from "../log/notes.js" */
-/** @import { Held, LogRecord, Notation } from "../types/terning.js" */
+/** @import { Held, LogRecord } from "../types/terning.js" */
 /** @import { Entry } from "./entries.js" */
 /** @import { Shape } from "./shapes.js" */
 
 import { sha256 } from "../bytes.js";
-import { parseCanonical } from "../dice/notation.js";
+import { fitsFaces, parseCanonical } from "../dice/notation.js";
 import { checkSetup } from "../dice/roller.js";
 import { CheckError, ensure, NotationError } from "../errors.js";
 import { textOf } from "../log/notes.js";
@@ -105,11 +106,6 @@ function checkSettings(settings, text, entry) {
   const notation = notationOf(settings);
   checkSetup(notation, settings.rounds, held);
   ensure(!text?.faces || fitsFaces(notation, text.faces), "rules", "its named faces do not fit its notation");
-}
-
-/** @type {(notation: Notation, faces: string[]) => boolean} */
-function fitsFaces({ canonical, dice }, faces) {
-  return [`${dice}d${faces.length}`, `${dice}d${faces.length}u`].includes(canonical);
 }
 
 /** @param {Settings} settings */

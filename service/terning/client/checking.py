@@ -52,7 +52,7 @@ class Checker:
         checked = [self._verify(roll) for roll in rolls]
         for place in sorted(range(len(rolls)), key=lambda place: checked[place].records[-1].entry.index):
             with blaming(rolls[place]):
-                self._take(rolls[place], asked)
+                self._remember(rolls[place], asked)
         return checked
 
     def check_proof(self, proof: Any, **asked: str) -> None:
@@ -64,7 +64,7 @@ class Checker:
             if report.verdict is Verdict.FAILED or "checkpoint" not in proof:
                 self.check_key()
                 raise CheckError(f"The proof does not hold: {report.reason or 'it has no checkpoint'}.")
-            self._take(proof, asked)
+            self._remember(proof, asked)
 
     def check_key(self) -> None:
         """After a failure, tell a changed key from a forgery, if the server will say."""
@@ -89,7 +89,8 @@ class Checker:
                 self.check_key()
                 raise CheckError(f"The roll does not hold: {error}.") from None
 
-    def _take(self, roll: Any, asked: Mapping[str, str]) -> None:
+    def _remember(self, roll: Any, asked: Mapping[str, str]) -> None:
+        """Keep a verified roll's receipt, if it is the roll that was asked for and fits the memory."""
         for name, value in asked.items():
             expect(name, roll[name], value)
         receipts = [record["receipt"] for record in (*roll["records"], *(roll.get("seeds") or ()))]

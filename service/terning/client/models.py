@@ -36,7 +36,7 @@ class RerollRequest(TypedDict, total=False):
     ref: str | None
 
 
-class Agreement(RollRequest, total=False):
+class Agreed(RollRequest, total=False):
     """The request for a roll, or with `parent` for a reroll, as the parties agreed on it."""
 
     parent: "Roll | str"
@@ -83,7 +83,7 @@ class Summary(TypedDict):
     mean_total: float
 
 
-class Record(TypedDict):
+class LogRecord(TypedDict):
     receipt: str
     body: str | None
     text: str | None
@@ -102,11 +102,11 @@ class _AnyRoll(TypedDict):
     parent: str | None
     max_throws: int | None
     url: str
-    records: list[Record]
+    records: list[LogRecord]
     ref: NotRequired[str]
     private: NotRequired[bool]
     faces: NotRequired[list[str]]
-    seeds: NotRequired[list[Record]]
+    seeds: NotRequired[list[LogRecord]]
     waiting_for: NotRequired[list[int]]
     named_by_owner: NotRequired[bool]
 
@@ -153,10 +153,8 @@ class Pledge(TypedDict):
     seed: str
 
 
-class Ticket(TypedDict):
+class Ticket(Pledge):
     url: str
-    roll: Roll
-    seed: str
 
 
 class Room(TypedDict):
@@ -190,7 +188,7 @@ class CreatedPlayer(Player):
 class Erasure(TypedDict):
     rolls: int
     players: int
-    record: Record | None
+    record: LogRecord | None
     mentions: NotRequired[list[str]]
 
 

@@ -37,11 +37,11 @@ class ReadingCalls:
         return cast(Roll, roll)
 
     def get_roll(self, roll_id: str, *, checked: bool = True) -> Roll:
-        return self._taken(self._transport.get(roll_path(roll_id)), checked, id=segment(roll_id))
+        return self._as_roll(self._transport.get(roll_path(roll_id)), checked, id=segment(roll_id))
 
     def reveal(self, roll_id: str, *, checked: bool = True) -> Roll:
         """Show a hidden roll, and the earlier throws of its turn, to all and for good."""
-        return self._taken(self._transport.post(roll_path(roll_id, "/reveal")), checked, id=segment(roll_id))
+        return self._as_roll(self._transport.post(roll_path(roll_id, "/reveal")), checked, id=segment(roll_id))
 
     def proof(self, roll_id: str) -> dict[str, Any]:
         """The roll, with the `checkpoint` and the paths that place it in the log, for `verify`."""
@@ -54,7 +54,7 @@ class ReadingCalls:
         step, previous = (1, query.get("after") or 0) if query.get("order") == "asc" else (-1, None)
         gapless = checked and all(query.get(name) is None for name in _FILTERS)
         for answer in self._transport.pages(room_path(room, "/rolls"), query):
-            roll = self._taken(answer, checked, room=segment(room))
+            roll = self._as_roll(answer, checked, room=segment(room))
             if gapless and previous is not None:
                 with blaming(roll):
                     expect("the number", roll["seq"], previous + step)
@@ -95,7 +95,7 @@ class ReadingCalls:
         page: ChangePage = self._transport.get("/v1/changes", {"after": after, "limit": limit})
         for change in page["data"]:
             if change["type"].startswith("roll."):
-                self._taken(change["data"], checked, room=str(change["room"]))
+                self._as_roll(change["data"], checked, room=str(change["room"]))
         return page
 
     def export_room(self, room: str) -> bytes:
@@ -122,7 +122,7 @@ class ReadingCalls:
                 raise contradiction(room, remembered)
         return report
 
-    def _taken(self, answer: Any, checked: bool, **asked: str) -> Roll:
+    def _as_roll(self, answer: Any, checked: bool, **asked: str) -> Roll:
         if checked:
             self._checker.check(answer, **asked)
         return cast(Roll, answer)
@@ -136,7 +136,7 @@ class ReadingCalls:
             return {
                 "id": _event_id(sent),
                 "type": "roll",
-                "data": self._taken(data, checked, room=segment(room)),
+                "data": self._as_roll(data, checked, room=segment(room)),
             }
         return cast(Event, {"id": _event_id(sent), "type": sent.event, "data": data})
 

@@ -9,7 +9,7 @@ from terning.client.agreement import Expected, open_body
 from terning.client.checking import blaming, expect
 from terning.client.exceptions import CheckError
 from terning.client.memory import contradiction, entry_of
-from terning.client.models import Agreement, Pledge, RerollRequest, Roll, RollRequest, ThrownRoll
+from terning.client.models import Agreed, Pledge, RerollRequest, Roll, RollRequest, ThrownRoll
 from terning.client.reading import ReadingCalls
 from terning.client.seeds import commit_to
 from terning.client.transport import new_idempotency_key, resumable, roll_path, room_path, segment
@@ -44,7 +44,7 @@ class StepCalls(ReadingCalls):
         path = roll_path(id_of(parent), "/reroll")
         return resumable(self._opening(path, request, expected, client_commits, idempotency_key))
 
-    def pledge(self, roll: Roll | str, *, seed: str, room: str, **agreed: Unpack[Agreement]) -> Pledge:
+    def pledge(self, roll: Roll | str, *, seed: str, room: str, **agreed: Unpack[Agreed]) -> Pledge:
         """Check that an open roll is in this room, is as agreed, and holds our commit. No seed is sent.
 
         Save the pledge before you send its seed, and from then on use only the pledge.

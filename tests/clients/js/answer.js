@@ -4,7 +4,8 @@ import { json } from "node:stream/consumers";
 import { parseCanonical } from "../../../clients/js/dice/notation.js";
 import { digestOf, summaryOf, termsOf, throwDice } from "../../../clients/js/dice/roller.js";
 import { FaceStream } from "../../../clients/js/dice/stream.js";
-import { NotationError, parse, verify } from "../../../clients/js/terning.js";
+import { parse } from "../../../clients/js/dice/typed.js";
+import { NotationError, verify } from "../../../clients/js/terning.js";
 
 const bytes = (base64) => (base64 === undefined ? undefined : Buffer.from(base64, "base64"));
 

@@ -1,6 +1,6 @@
 /** The compact roller for other sites. A sandboxed frame has no storage, so its room lasts for one visit. */
 
-import "./lib/frame.js";
+import "./lib/every-page.js";
 import { byId, show } from "./lib/dom.js";
 import { Bookmarked } from "./lib/storage.js";
 import { ownRoom } from "./roller/own-room.js";

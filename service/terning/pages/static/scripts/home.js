@@ -2,7 +2,7 @@
 
 /** @import { Draft, Setup } from "./types.js" */
 
-import "./lib/frame.js";
+import "./lib/every-page.js";
 import { plainText } from "./dice/shape.js";
 import { terning } from "./lib/client.js";
 import { all, byId, show } from "./lib/dom.js";
@@ -12,7 +12,7 @@ import { Stored, setAddress } from "./lib/storage.js";
 import { showComparison } from "./roller/comparison.js";
 import { OddsPanel } from "./roller/odds-panel.js";
 import { ownRoom } from "./roller/own-room.js";
-import { dropFromRecent, remember, showRecent } from "./roller/recent.js";
+import { dropFromRecent, emptyRecent, remember, showRecent } from "./roller/recent.js";
 import { mountRoller } from "./roller/roller.js";
 import { showRounds } from "./roller/rounds-panel.js";
 import { goToRefusal } from "./roller/setup-form.js";
@@ -112,7 +112,7 @@ byId("share").addEventListener("click", async () => {
   if (setup) openShareDialog(setup, state.draft.device);
   else goToRefusal();
 });
-byId("empty-recent").addEventListener("click", () => showRecent([]));
+byId("empty-recent").addEventListener("click", emptyRecent);
 for (const change of ["storage", "visibilitychange"]) addEventListener(change, catchUp);
 catchUp();
 // Browsers have service workers only on HTTPS and localhost. Without one, the page just needs its server.

@@ -2,16 +2,15 @@
 
 /** @import { RecordedRoll } from "./types.js" */
 
-import "./lib/frame.js";
+import "./lib/every-page.js";
 import { canCheck, fetchUnchecked, terning } from "./lib/client.js";
 import { all, byId, show } from "./lib/dom.js";
 import { follow } from "./lib/live.js";
 import { linkedSecret, page } from "./lib/page.js";
-import { Failure, isPassing, refusedWith } from "./lib/problems.js";
+import { Failure, failedCheck, isPassing, refusedWith } from "./lib/problems.js";
 import { keepTrying, tryOnce } from "./lib/retrying.js";
 import { dateLocale, t } from "./lib/words.js";
 import { showComparison } from "./roller/comparison.js";
-import { failedCheck } from "./roller/throwing.js";
 
 const [{ id, room, seq, rounds, status, hidden }] = page.rolls ?? [];
 const checked = await canCheck();
@@ -37,7 +36,7 @@ async function throwTicket(ticketSeed) {
 }
 
 /** Load the page again if a roll on it has since been thrown, revealed, erased or deleted. */
-async function keepTrue() {
+async function reloadIfStale() {
   const around = { after: Math.max(0, seq - 2), before: seq + 2 };
   try {
     for await (const now of terning.history(room, around, { checked: false })) {
@@ -72,9 +71,9 @@ if (page.compact) {
 
 // A forum's many frames would use up the browser's connections, and the lobby's events are mostly strangers'.
 if (page.compact || room === "lobby") {
-  addEventListener("visibilitychange", () => document.hidden || keepTrue());
+  addEventListener("visibilitychange", () => document.hidden || reloadIfStale());
 } else {
   /** @param {{type: string, data: any}} event */
-  const onEvent = ({ type, data }) => (type !== "roll" || Math.abs(data.seq - seq) <= 1) && keepTrue();
-  follow(terning, room, onEvent, (live) => live && keepTrue()).catch(keepTrue);
+  const onEvent = ({ type, data }) => (type !== "roll" || Math.abs(data.seq - seq) <= 1) && reloadIfStale();
+  follow(terning, room, onEvent, (live) => live && reloadIfStale()).catch(reloadIfStale);
 }

@@ -2,7 +2,7 @@
 
 /** @import { Attempt, Outcome, RecordedRoll } from "./types.js" */
 
-import "./lib/frame.js";
+import "./lib/every-page.js";
 import { canCheck, fetchUnchecked } from "./lib/client.js";
 import { all, bringIntoView, byId, fill, inputById, show } from "./lib/dom.js";
 import { follow } from "./lib/live.js";

@@ -1,6 +1,6 @@
 /** Making a room, and the rooms that this browser belongs to. */
 
-import "./lib/frame.js";
+import "./lib/every-page.js";
 import { terning } from "./lib/client.js";
 import { byId, fill, inputById, make, onSubmit, show } from "./lib/dom.js";
 import { pageUrl } from "./lib/page.js";

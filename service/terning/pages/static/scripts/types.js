@@ -1,7 +1,7 @@
 /**
  * The shapes that the scripts share. Fields in snake_case are the API's own.
  *
- * @import { Pledge, Result, Summary } from "./lib/client.js"
+ * @import { DieStats, Pledge, Roll } from "./lib/client.js"
  *
  * @typedef {Record<string, unknown>} Params
  *
@@ -25,7 +25,7 @@
  * @property {Secrecy} secrecy
  * @property {boolean} device
  * @property {{field: string, text: string} | null} pick The count, sides or modifier that last set the notation.
- * @property {("rounds" | "max_throws" | "faces")[]} lent The fields that an example filled in.
+ * @property {("rounds" | "max_throws" | "faces")[]} fromExample The fields that an example filled in.
  * @property {string} [roundedFrom] The fraction that was typed for `rounds`.
  *
  * @typedef {object} Setup A draft that has been read.
@@ -42,24 +42,10 @@
  *
  * @typedef {{setup: Setup, meaning?: Meaning, roundedFrom?: string}} Start What the server read in a link.
  *
- * @typedef {Setup & {results: Result[] | null, summary: Summary | null, held: number[], throw: number} & Partial<Recorded>} Thrown
- * Dice on the table, whether the server or this device threw them.
+ * @typedef {Pick<Roll, "results" | "summary"> & {held: number[], throw: number}} Dice
+ * @typedef {Setup & Dice & Partial<Recorded>} Thrown A throw by the server or by this device.
  *
- * @typedef {object} Recorded
- * @property {string} id
- * @property {string} room
- * @property {number} seq
- * @property {"open" | "done"} status
- * @property {boolean} hidden
- * @property {boolean} [private]
- * @property {boolean} [named_by_owner]
- * @property {boolean} erased
- * @property {string} created_at
- * @property {string | null} by
- * @property {string | null} player
- * @property {string | null} label
- * @property {"open" | "hidden" | "size" | null} omitted
- * @property {object[]} records
+ * @typedef {Omit<Roll, keyof Setup | keyof Dice>} Recorded What only a server's roll has.
  *
  * @typedef {Thrown & Recorded} RecordedRoll
  *
@@ -86,7 +72,7 @@
  *
  * @typedef {{total: number, probability: number, at_least: number}} Chance
  * @typedef {{mean: number, distribution: Chance[], truncated?: boolean}} Odds
- * @typedef {"too_few" | "consistent" | "unusual" | "very_unusual"} Verdict
+ * @typedef {NonNullable<DieStats["verdict"]>} Verdict
  */
 
 export {};

@@ -1,6 +1,6 @@
 /** The page /verify. It reads the visitor's files where they are, and makes no request. */
 
-import "../lib/frame.js";
+import "../lib/every-page.js";
 import { CheckError, verify } from "../lib/client.js";
 import { byId, inputById } from "../lib/dom.js";
 import { Failure } from "../lib/problems.js";

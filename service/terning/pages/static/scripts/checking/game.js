@@ -1,7 +1,6 @@
 /** "Check this game", on a room's page and on a roll's. */
 
-/** @import { Roll } from "../../../client/types/terning.js" */
-/** @import { Client } from "../lib/client.js" */
+/** @import { Client, Roll } from "../lib/client.js" */
 /** @import { ShowProgress } from "./panel.js" */
 /** @import { Finding } from "./report.js" */
 

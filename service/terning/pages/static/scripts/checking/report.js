@@ -1,6 +1,6 @@
 /** A verifier's report, in the page's language. */
 
-/** @import { Report } from "../../../client/types/terning.js" */
+/** @import { Report } from "../lib/client.js" */
 
 import { make, symbol } from "../lib/dom.js";
 import { t } from "../lib/words.js";
@@ -36,7 +36,7 @@ export function describe(report, alsoProved = []) {
   const unproved = gaps.map(({ code, seqs }) => t(`check.gap.${code}`, { rolls: listed(seqs) }));
   const lists = [list("proved", "shield", proved), list("gaps", "info", unproved)];
   const headline = t("check.verified", { count: rolls });
-  return { verdict, headline, details: [make("div", { class: "check-lists" }, ...lists)] };
+  return { verdict, headline, details: [make("div", { class: "claims" }, ...lists)] };
 }
 
 /**

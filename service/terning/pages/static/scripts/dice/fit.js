@@ -2,7 +2,7 @@
 
 /** @import { Chance, Verdict } from "../types.js" */
 
-import { sumOf } from "./round.js";
+import { sumOf } from "../lib/client.js";
 
 /** @typedef {{observed: number, expected: number}} Cell */
 

@@ -3,11 +3,12 @@
 /** @import { Odds } from "../types.js" */
 /** @import { Plain } from "./shape.js" */
 
-import { breathe } from "../lib/time.js";
+import { pause } from "../lib/client.js";
 
 // Both 1000d100 and 100d1000 fit, as they do on the server.
 const MOST_TOTALS = 100_000;
-const STEPS_PER_BREATH = 2_000_000;
+// A pause lets the page draw itself and answer taps.
+const STEPS_BETWEEN_PAUSES = 2_000_000;
 
 /**
  * Null when there are too many totals to list.
@@ -30,7 +31,7 @@ export async function plainOdds({ count, sides, modifier }) {
       next[index] = next[last - index] = window / sides;
     }
     [chances, next] = [next, chances];
-    if (dice % Math.ceil(STEPS_PER_BREATH / size) === 0) await breathe();
+    if (dice % Math.ceil(STEPS_BETWEEN_PAUSES / size) === 0) await pause(0);
   }
   const distribution = new Array(size);
   let atLeast = 0;

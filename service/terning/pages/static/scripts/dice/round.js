@@ -1,10 +1,12 @@
-/** What can be read off the dice of a round. `drawing.py` reads the same for pages without scripts. */
+/** What can be read off the dice of a round. `api/marks.py` reads the same for pages without scripts. */
 
 /** @import { Result, DiceTerm } from "../lib/client.js" */
 /** @import { Setup, Thrown } from "../types.js" */
 
-import { matches, parse } from "../lib/client.js";
+import { matches, parse, sumOf } from "../lib/client.js";
 import { signedTerms } from "./shape.js";
+
+const MOST_LISTED = 12;
 
 /**
  * @typedef {object} Die
@@ -58,9 +60,6 @@ function changesTo({ rerolls, explode }, value, drawn, extra) {
   );
 }
 
-/** @param {number[]} values */
-export const sumOf = (values) => values.reduce((sum, value) => sum + value, 0);
-
 /**
  * The dice that count, less those that are subtracted.
  * @param {Die[]} dice
@@ -100,7 +99,7 @@ export function lineOf(setup, round, modifier) {
  * @param {Setup} setup
  * @param {Result} round
  */
-export const resultOf = ({ faces }, { dice, total }) =>
+export const resultText = ({ faces }, { dice, total }) =>
   faces ? listed(dice.map((value) => faces[value - 1])) : String(total);
 
 /**
@@ -110,11 +109,9 @@ export const resultOf = ({ faces }, { dice, total }) =>
 export function glimpseOf(roll) {
   if (!roll.results) return "";
   if (roll.results.length === 1) return listed(diceOf(roll, roll.results[0], MOST_LISTED + 1).map(dieText));
-  const rounds = roll.results.slice(0, MOST_LISTED + 1).map((round) => resultOf(roll, round));
+  const rounds = roll.results.slice(0, MOST_LISTED + 1).map((round) => resultText(roll, round));
   return listed(rounds, roll.faces ? "; " : ", ");
 }
-
-const MOST_LISTED = 12;
 
 /** @param {string[]} items */
 const listed = (items, separator = ", ") =>

@@ -1,20 +1,31 @@
 /** The JavaScript client, through which the pages call the API, read notation, roll and check. */
 
+/** @import * as Syntax from "../../../client/dice/syntax.js" */
 /** @import * as Types from "../../../client/types/terning.js" */
 
 import { ApiError, Terning } from "../../../client/terning.js";
 import { page } from "./page.js";
 import { Stored } from "./storage.js";
 
+// A server's pages and its client are of one version, so the pages may use the client's inner modules too.
+export { newIdempotencyKey, pause } from "../../../client/client/http.js";
+export { fitsFaces } from "../../../client/dice/notation.js";
+export { spell } from "../../../client/dice/spelling.js";
+export { sumOf } from "../../../client/dice/total.js";
+export { matches } from "../../../client/dice/triggers.js";
+export { parse } from "../../../client/dice/typed.js";
 export * from "../../../client/terning.js";
 
 /**
- * @typedef {Types.DiceTerm} DiceTerm
- * @typedef {Types.Expression} Expression
- * @typedef {Types.Notation} Notation
+ * @typedef {Syntax.DiceTerm} DiceTerm
+ * @typedef {Syntax.Expression} Expression
+ * @typedef {Syntax.Notation} Notation
+ * @typedef {Types.DieStats} DieStats
+ * @typedef {Types.Player} Player
  * @typedef {Types.Pledge} Pledge
+ * @typedef {Types.Report} Report
  * @typedef {Types.Result} Result
- * @typedef {Types.Summary} Summary
+ * @typedef {Types.Roll} Roll
  * @typedef {Types.Terning} Client
  */
 

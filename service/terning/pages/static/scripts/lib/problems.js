@@ -30,6 +30,12 @@ export const refusedWith = (error, ...statuses) =>
 export const isPassing = (error) => error instanceof ApiError && error.passing;
 
 /**
+ * Whether an answer failed its own check, as opposed to contradicting an earlier one.
+ * @param {unknown} error
+ */
+export const failedCheck = (error) => error instanceof CheckError && !(error instanceof ContradictionError);
+
+/**
  * The text to show for a failure. A contradiction also raises the page's warning. A bug is thrown on.
  * @param {unknown} error
  */
@@ -45,12 +51,12 @@ export function report(error) {
 
 /** @param {ApiError} error */
 function describe({ status, problem }) {
-  const [first] = problem?.errors ?? [];
+  const [first] = problem.errors ?? [];
   if (first?.code) return explain({ ...first, code: first.code });
   const key = [`problem.field.${first?.pointer.split("/")[1]}`, `problem.${status}`].find(hasText);
   if (key) return t(key);
   if (status === 0 || status >= 500) return t("problem.outage");
-  return t("problem.other", { detail: problem?.detail ?? "" });
+  return t("problem.other", { detail: problem.detail });
 }
 
 /** @param {ContradictionError} error */

@@ -1,15 +1,12 @@
 /** Trying again: reads by themselves, and writes without being done twice. */
 
+import { newIdempotencyKey, pause } from "./client.js";
 import { fill } from "./dom.js";
 import { isPassing, report } from "./problems.js";
 import { Stored } from "./storage.js";
-import { pause } from "./time.js";
 
 const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 15_000;
-
-/** Without a token, an idempotency key must be too random for a stranger to guess. */
-export const newKey = () => crypto.getRandomValues(new Uint32Array(6)).join("-");
 
 /** The idempotency keys of the writes that have had no answer, by what each was to do. */
 const unanswered = new Stored("unanswered", /** @type {Record<string, string | undefined>} */ ({}));
@@ -26,7 +23,7 @@ export const isUnanswered = (wish) => unanswered.get()[wish] !== undefined;
 export async function once(wish, write) {
   const note = (/** @type {string | undefined} */ key) =>
     unanswered.set({ ...unanswered.get(), [wish]: key });
-  const idempotencyKey = unanswered.get()[wish] ?? newKey();
+  const idempotencyKey = unanswered.get()[wish] ?? newIdempotencyKey();
   note(idempotencyKey);
   try {
     const answer = await write({ idempotencyKey });

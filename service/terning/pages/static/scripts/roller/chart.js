@@ -2,7 +2,7 @@
 
 /** @import { Chance } from "../types.js" */
 
-import { sumOf } from "../dice/round.js";
+import { sumOf } from "../lib/client.js";
 import { make } from "../lib/dom.js";
 import { number, t } from "../lib/words.js";
 

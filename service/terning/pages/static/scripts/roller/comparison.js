@@ -4,9 +4,8 @@
 /** @import { Chance, Thrown } from "../types.js" */
 
 import { compare } from "../dice/fit.js";
-import { sumOf } from "../dice/round.js";
 import { asCsv, asTabs } from "../dice/sheet.js";
-import { parse } from "../lib/client.js";
+import { parse, sumOf } from "../lib/client.js";
 import { byId, fill, show } from "../lib/dom.js";
 import { Failure } from "../lib/problems.js";
 import { keepTrying } from "../lib/retrying.js";

@@ -16,7 +16,7 @@ export const RULES = { ...page.ranges, rounds: { ...page.ranges.rounds, roundsDo
 export const PICKS = ["count", "sides", "modifier"];
 
 const BLANK = { rounds: "1", max_throws: "", faces: "" };
-const LENDABLE = /** @type {Draft["lent"]} */ (Object.keys(BLANK));
+const EXAMPLE_FIELDS = /** @type {Draft["fromExample"]} */ (Object.keys(BLANK));
 
 /**
  * The fields that hold a setup.
@@ -29,7 +29,7 @@ export const fieldsOf = ({ notation, rounds, max_throws, faces = [] }) => ({
   max_throws: String(max_throws ?? ""),
   faces: faces.join("\n"),
   pick: null,
-  lent: [],
+  fromExample: [],
   roundedFrom: undefined,
 });
 
@@ -38,7 +38,11 @@ export const fieldsOf = ({ notation, rounds, max_throws, faces = [] }) => ({
  * @param {Setup} example
  * @returns {Draft}
  */
-export const withExample = (draft, example) => ({ ...draft, ...fieldsOf(example), lent: LENDABLE });
+export const withExample = (draft, example) => ({
+  ...draft,
+  ...fieldsOf(example),
+  fromExample: EXAMPLE_FIELDS,
+});
 
 /**
  * The draft after one control has changed.
@@ -51,8 +55,8 @@ export const withExample = (draft, example) => ({ ...draft, ...fieldsOf(example)
 export function edited(draft, field, text, setup) {
   const { tree, terms } = (!draft.dialect && tryParse(draft.notation)) || parse(setup.notation);
   const [{ count, unique }] = terms;
-  const next = { ...draft, lent: draft.lent.filter((name) => name !== field) };
-  if (field === "notation") return { ...returned(next, LENDABLE), notation: text, pick: null };
+  const next = { ...draft, fromExample: draft.fromExample.filter((name) => name !== field) };
+  if (field === "notation") return { ...withoutExample(next, EXAMPLE_FIELDS), notation: text, pick: null };
   if (field === "rounds") return { ...next, rounds: text, roundedFrom: undefined };
   if (field === "faces") {
     const sides = namesIn(text).length;
@@ -62,7 +66,7 @@ export function edited(draft, field, text, setup) {
   }
   if (!PICKS.includes(field)) return { ...next, [field]: text };
 
-  const picked = { ...returned(next, field === "count" ? [] : ["faces"]), pick: { field, text } };
+  const picked = { ...withoutExample(next, field === "count" ? [] : ["faces"]), pick: { field, text } };
   const read = readPick(picked.pick);
   if ("error" in read) return picked;
   const { value } = read;
@@ -77,15 +81,15 @@ export function edited(draft, field, text, setup) {
 /**
  * The draft without what an example put in these fields.
  * @param {Draft} draft
- * @param {Draft["lent"]} fields
+ * @param {Draft["fromExample"]} fields
  * @returns {Draft}
  */
-function returned(draft, fields) {
-  const blanks = draft.lent.filter((name) => fields.includes(name)).map((name) => [name, BLANK[name]]);
+function withoutExample(draft, fields) {
+  const blanks = draft.fromExample.filter((name) => fields.includes(name)).map((name) => [name, BLANK[name]]);
   return {
     ...draft,
     ...Object.fromEntries(blanks),
-    lent: draft.lent.filter((name) => !fields.includes(name)),
+    fromExample: draft.fromExample.filter((name) => !fields.includes(name)),
   };
 }
 

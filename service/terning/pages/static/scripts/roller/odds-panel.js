@@ -2,8 +2,8 @@
 
 /** @import { Chance, Odds, Setup } from "../types.js" */
 
-import { sumOf } from "../dice/round.js";
 import { written } from "../dice/shape.js";
+import { sumOf } from "../lib/client.js";
 import { byId, fill, inputById, show } from "../lib/dom.js";
 import { keepTrying } from "../lib/retrying.js";
 import { number, percent, t } from "../lib/words.js";

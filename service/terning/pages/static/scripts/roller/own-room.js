@@ -2,9 +2,8 @@
 
 /** @import { Host } from "./model.js" */
 
-import { terning } from "../lib/client.js";
+import { newIdempotencyKey, terning } from "../lib/client.js";
 import { Failure, refusedWith } from "../lib/problems.js";
-import { newKey } from "../lib/retrying.js";
 import { t } from "../lib/words.js";
 import { newAttempt, record } from "./throwing.js";
 
@@ -19,13 +18,13 @@ import { newAttempt, record } from "./throwing.js";
  * @returns {Host["record"]}
  */
 export function ownRoom(keeper) {
-  let idempotencyKey = newKey();
+  let idempotencyKey = newIdempotencyKey();
 
   async function open() {
     try {
       const { id, owner_token } = await terning.createRoom({}, { idempotencyKey });
       const owned = { room: id, token: owner_token };
-      idempotencyKey = newKey();
+      idempotencyKey = newIdempotencyKey();
       keeper.set(owned);
       return owned;
     } catch (error) {

@@ -3,7 +3,7 @@
 /** @import { Draft, Meaning, Remark, Setup } from "../types.js" */
 
 import { plainOf } from "../dice/shape.js";
-import { ApiError, NotationError, parse, terning } from "../lib/client.js";
+import { ApiError, fitsFaces, NotationError, parse, terning } from "../lib/client.js";
 import { page } from "../lib/page.js";
 import { isPassing, report } from "../lib/problems.js";
 import { t } from "../lib/words.js";
@@ -64,7 +64,7 @@ export async function readOnServer(draft) {
   } catch (error) {
     const outage = signal?.aborted || isPassing(error);
     if (here.setup && outage) return { ...here, outage };
-    const remark = error instanceof ApiError ? error.problem?.errors?.[0] : undefined;
+    const remark = error instanceof ApiError ? error.problem.errors?.[0] : undefined;
     return remark?.code
       ? refuse({ ...remark, code: remark.code })
       : { refusals: { notation: report(error) }, outage };
@@ -78,10 +78,8 @@ export async function readOnServer(draft) {
  */
 function accept(setup, meaning) {
   if (!setup.faces) return { setup, meaning, refusals: {} };
-  const sides = setup.faces.length;
-  const plain = `${parse(setup.notation).dice}d${sides}`;
-  if ([plain, `${plain}u`].includes(setup.notation)) return { setup, refusals: {} };
-  return { refusals: { faces: t("field.faces.misfit", { sides }) } };
+  if (fitsFaces(parse(setup.notation), setup.faces)) return { setup, refusals: {} };
+  return { refusals: { faces: t("field.faces.misfit", { sides: setup.faces.length }) } };
 }
 
 /**

@@ -50,13 +50,16 @@ function drawEntry(entry) {
   );
 }
 
-/** @param {Entry[]} [entries] Replaces those that are kept. */
-export function showRecent(entries) {
-  if (entries) recent.set(entries);
+export function showRecent() {
   const shown = recent.get();
   fill(byId("recent"), ...shown.map(drawEntry));
   show(byId("recent-empty"), shown.length === 0);
   show(byId("empty-recent"), shown.length > 0);
+}
+
+export function emptyRecent() {
+  recent.set([]);
+  showRecent();
 }
 
 /** @param {(id: string) => boolean} isGone Asked of each recorded roll. */
@@ -79,5 +82,6 @@ export function remember({ roll, mark }) {
     glimpse: glimpseOf(roll),
     time: Date.now(),
   };
-  showRecent([entry, ...recent.get()].slice(0, KEPT));
+  recent.set([entry, ...recent.get()].slice(0, KEPT));
+  showRecent();
 }

@@ -2,8 +2,8 @@
 
 /** @import { Host } from "./model.js" */
 
+import { pause } from "../lib/client.js";
 import { bringIntoView, byId } from "../lib/dom.js";
-import { breathe } from "../lib/time.js";
 import { Roller } from "./model.js";
 import { goToRefusal, mountForm } from "./setup-form.js";
 import { mountTray } from "./tray.js";
@@ -30,7 +30,7 @@ export function mountRoller(host) {
     roller.useDevice(true);
     goToDice();
     // A throw that was still waiting for the server ends first.
-    await breathe();
+    await pause(0);
     roll();
   });
   // After a tap on a die or a die's type, the space bar should roll and not tap it again.

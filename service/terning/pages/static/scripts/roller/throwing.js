@@ -3,17 +3,8 @@
 /** @import { Client } from "../lib/client.js" */
 /** @import { Attempt, Order, Outcome, Thrown } from "../types.js" */
 
-import {
-  CheckError,
-  ContradictionError,
-  canCheck,
-  commitTo,
-  heldFaces,
-  newSeed,
-  rollDice,
-} from "../lib/client.js";
-import { Failure } from "../lib/problems.js";
-import { newKey } from "../lib/retrying.js";
+import { canCheck, commitTo, heldFaces, newIdempotencyKey, newSeed, rollDice } from "../lib/client.js";
+import { Failure, failedCheck } from "../lib/problems.js";
 import { t } from "../lib/words.js";
 
 /**
@@ -27,7 +18,7 @@ import { t } from "../lib/words.js";
  * @param {Order} order
  * @returns {Attempt}
  */
-export const newAttempt = (order) => ({ order, key: newKey(), seed: newSeed() });
+export const newAttempt = (order) => ({ order, key: newIdempotencyKey(), seed: newSeed() });
 
 /**
  * @param {Order} order
@@ -119,6 +110,3 @@ async function takePledge({ order, key, seed }, { client, room }) {
     throw failedCheck(error) ? new Failure(t("problem.bad_pledge")) : error;
   }
 }
-
-/** @param {unknown} error */
-export const failedCheck = (error) => error instanceof CheckError && !(error instanceof ContradictionError);

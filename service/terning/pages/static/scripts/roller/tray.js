@@ -4,7 +4,7 @@
 /** @import { Outcome, Setup, Thrown } from "../types.js" */
 /** @import { Roller } from "./model.js" */
 
-import { diceOf, glimpseOf, resultOf, signedSum } from "../dice/round.js";
+import { diceOf, glimpseOf, resultText, signedSum } from "../dice/round.js";
 import { countsSuccesses, modifierOf, titleOf } from "../dice/shape.js";
 import { parse } from "../lib/client.js";
 import { all, byId, fill, make, show, symbol } from "../lib/dom.js";
@@ -79,7 +79,7 @@ function drawDice(roller) {
   }
   if (results.length > 1) {
     const text = (/** @type {Result} */ round) =>
-      setup.faces ? resultOf(setup, round) : number(round.total);
+      setup.faces ? resultText(setup, round) : number(round.total);
     const chips = results.slice(0, MOST_TOTALS).map((round) => make("span", { class: "chip" }, text(round)));
     return lay(chips, results.length);
   }

@@ -5,10 +5,9 @@
 
 import { canCheck } from "../lib/client.js";
 import { byId, fill, show } from "../lib/dom.js";
-import { report } from "../lib/problems.js";
+import { failedCheck, report } from "../lib/problems.js";
 import { keepTrying } from "../lib/retrying.js";
 import { steadily } from "../lib/steady.js";
-import { failedCheck } from "../roller/throwing.js";
 import { drawEntry } from "./feed-entry.js";
 
 const PAGE_SIZE = 25;

@@ -1,5 +1,6 @@
 /** The game master's list of players: making and revoking their links, and erasing a name. */
 
+/** @import { Player } from "../lib/client.js" */
 /** @import { Visit } from "./visit.js" */
 
 import { all, button, byId, fill, inputById, make, onSubmit } from "../lib/dom.js";
@@ -35,7 +36,7 @@ export class Players {
     );
   }
 
-  /** @param {{id: string, name: string | null, revoked: boolean}} player */
+  /** @param {Player} player */
   #draw({ id, name, revoked }) {
     const { visit } = this;
     const who = make("bdi", { class: "who" }, name ?? t("who.erased"));

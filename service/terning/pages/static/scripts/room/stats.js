@@ -1,6 +1,6 @@
 /** How often each face has come up in a room. */
 
-/** @import { Verdict } from "../types.js" */
+/** @import { DieStats } from "../lib/client.js" */
 /** @import { Visit } from "./visit.js" */
 
 import { byId, fill, inputById, make, show } from "../lib/dom.js";
@@ -12,7 +12,7 @@ import { comparedBars, drawChart } from "../roller/chart.js";
 const REFRESH_MS = 1500;
 const FATE_FACES = ["−", "0", "+"];
 
-/** @param {{sides: number, fate?: boolean, count: number, faces: number[] | null, verdict: Verdict | null}} die */
+/** @param {DieStats} die */
 function drawSize({ sides, fate, count, faces, verdict }) {
   const name = t("die.letter") + (fate ? "F" : sides);
   const heading = make("h3", {}, name, " ", make("small", {}, t("stats.count", { count })));
