@@ -265,3 +265,19 @@ def test_what_is_read_is_checked_too(connect, liar, table):
     liar.behaviour = lambda liar, request: Answer(second)
     with pytest.raises(CheckError):
         connect().get_roll(first["id"])
+
+
+@pytest.mark.parametrize(("order", "left_out"), [("desc", 2), ("asc", 2), ("asc", 1)])
+def test_a_history_leaves_no_roll_out(connect, liar, table, order, left_out):
+    for player in ("Red", "Blue", "Red"):
+        table.roll(player=player)
+    assert len(list(connect().history(table.room, order=order, player="Red"))) == 2
+
+    def without_one(liar, page):
+        return page | {"data": [roll for roll in page["data"] if roll["seq"] != left_out]}
+
+    liar.behaviour = lambda liar, request: (
+        answers(without_one)(liar, request) if "/rolls" in request.path else liar.honestly(request)
+    )
+    with pytest.raises(CheckError):
+        list(connect().history(table.room, order=order))

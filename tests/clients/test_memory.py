@@ -44,6 +44,7 @@ CONTRADICTIONS = {
     "the same number again": with_lines(seq=2),
     "an earlier number": with_lines(seq=1),
     "a log that has shrunk": with_lines(seq=1, index=0, prev="0" * 64),
+    "a history that begins again": with_lines(index=10**6, prev="0" * 64),
 }
 
 
@@ -78,6 +79,20 @@ def test_a_roll_that_is_read_again_must_be_the_same(connect, liar, table):
     dice = connect()
     made = dice.roll(table.room, notation="5d6")
     liar.behaviour = answers(lambda liar, roll: liar.throw_with(roll, bytes(32), commit_too=True))
+    with pytest.raises(ContradictionError):
+        dice.get_roll(made["id"])
+
+
+def test_a_roll_is_finished_once(connect, liar, table):
+    def later(entry):
+        is_finish = "kind finish" in entry
+        return with_line(with_line(entry, "index", 10**6), "prev", "1" * 64) if is_finish else entry
+
+    dice = connect()
+    made = dice.roll(table.room, notation="5d6")
+    liar.behaviour = lambda liar, request: (
+        Answer(liar.sign_again(made, edit=later)) if made["id"] in request.path else liar.honestly(request)
+    )
     with pytest.raises(ContradictionError):
         dice.get_roll(made["id"])
 

@@ -256,6 +256,24 @@ def test_a_watcher_pages_through_the_history_and_picks_whose_dice_to_count(visit
     expect(watcher("#older")).to_be_hidden()
 
 
+def test_names_that_differ_only_in_their_spaces_look_different(visit, api):
+    owner = api.new_room()
+    owner.roll("1d6", player="Red Fox")
+    owner.roll("1d8", player="Red  Fox")
+    master = visit(link_of(owner))
+    options = master("#stats-player option + option")
+    expect(options).to_have_count(2)
+    assert len(set(options.evaluate_all("options => options.map(option => option.label)"))) == 2
+    place = "options => options.find(option => option.value === 'Red  Fox').index"
+    master("#stats-player").select_option(index=options.evaluate_all(place))
+    expect(master("#stats h3")).to_have_text(["d8 1 thrown"])
+
+    master("#erase-name").fill("Red  Fox")
+    master("#erase button").click()
+    expect(master("#confirm")).to_be_visible()
+    assert "Red  Fox" in master("#confirm-question").inner_text()
+
+
 def test_statistics_with_more_faces_than_an_answer_lists(visit, api):
     owner = api.new_room()
     owner.roll("+".join(f"1d{sides}" for sides in range(9990, 10_001)))

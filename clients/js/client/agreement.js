@@ -12,6 +12,9 @@ import { brief } from "../verify/shapes.js";
 
 // As in `1d20+5 attack`. The server refuses words that are a rule, such as `adv`, before anything is opened.
 const LABEL_WORDS = /(?<=[\d)%])\s+(?!(?:[kd][hl]|r[ro]?|df)\b)\p{L}{2}[\p{L}\s]*$/iu;
+const ROLL_FIELDS =
+  "notation sides count modifier dialect strict rounds max_throws faces label player hidden private ref";
+const REROLL_FIELDS = "hold label ref";
 const WITHHELD =
   "the roll is hidden from this token, so it cannot be checked; `checked: false` rolls without";
 
@@ -42,6 +45,17 @@ const wordsOf = (text) => [
 function isSet(flag) {
   if (typeof (flag ?? false) !== "boolean") throw new TypeError("`hidden` and `private` are true or false");
   return flag === true;
+}
+
+/**
+ * A misspelt field would pass for agreed, and never be checked.
+ * @type {(request: object, kind: "roll" | "reroll") => void}
+ */
+export function refuseUnknownFields(request, kind) {
+  const known = (kind === "roll" ? ROLL_FIELDS : REROLL_FIELDS).split(" ");
+  for (const [name, value] of Object.entries(request)) {
+    if (value !== undefined && !known.includes(name)) throw new TypeError(`a ${kind} has no \`${name}\``);
+  }
 }
 
 /**

@@ -4,6 +4,7 @@
 /** @import { Agreement } from "./agreement.js" */
 /** @import { Opener } from "./throws.js" */
 
+import { refuseUnknownFields } from "./agreement.js";
 import { newIdempotencyKey, path } from "./http.js";
 import { Routes } from "./routes.js";
 import { idOf, resumable, Throws } from "./throws.js";
@@ -80,7 +81,7 @@ export class Terning extends Routes {
    * @param {RollOptions} options
    */
   async #open(route, request, agreement, { idempotencyKey = newIdempotencyKey(), signal }) {
-    const client_commits = request.client_commits.map((commit) => commit.toLowerCase());
+    const client_commits = asSigned(request.client_commits);
     await this._witness.key(signal);
     return resumable(async () => {
       const roll = await this._post(route, request, { idempotencyKey, signal });
@@ -91,12 +92,14 @@ export class Terning extends Routes {
 
   /** @type {Public["pledge"]} */
   async pledge(open, { seed, room, parent, client_commits, ...request }, options = {}) {
+    refuseUnknownFields(request, parent ? "reroll" : "roll");
     const throws = this.#throws;
     const agreement = await (parent
       ? throws.agreeOnReroll(parent, request, options)
       : throws.agreeOnRoll(String(room), request, options));
     const roll = typeof open === "string" ? await throws.fetchRoll(open, options.signal) : open;
-    const agreed = { ...agreement, id: idOf(open), room: room ?? agreement.room, client_commits };
+    const commits = client_commits && asSigned(client_commits);
+    const agreed = { ...agreement, id: idOf(open), room: room ?? agreement.room, client_commits: commits };
     return throws.bind({ roll, seed }, agreed, options.signal);
   }
 
@@ -140,6 +143,9 @@ export class Terning extends Routes {
     return this.finish(await this.#throws.bind({ roll, seed }, { id }, options.signal), undefined, options);
   }
 }
+
+/** @param {readonly string[]} commits */
+const asSigned = (commits) => commits.map((commit) => commit.trim().toLowerCase());
 
 /** @param {object} request */
 function refuseCommits(request) {

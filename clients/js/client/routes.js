@@ -9,6 +9,7 @@ import { resumable } from "./throws.js";
 import { Witness } from "./witness.js";
 
 const GONE = 410;
+const FILTERS = /** @type {const} */ (["player", "ref", "status", "since", "until"]);
 
 /** Names with an underscore are for the subclass alone. */
 export class Routes {
@@ -76,8 +77,14 @@ export class Routes {
 
   /** @type {Public["history"]} */
   async *history(room, query = {}, options = {}) {
+    const gapless = options.checked !== false && FILTERS.every((name) => query[name] == null);
+    const step = query.order === "asc" ? 1 : -1;
+    let due = step > 0 ? Number(query.after ?? 0) + 1 : undefined;
     for await (const roll of this.#items(path`/v1/rooms/${room}/rolls`, query, options)) {
-      yield await this.#checkRead(roll, { room }, options);
+      await this.#checkRead(roll, { room }, options);
+      ensure(!gapless || roll.seq === (due ?? roll.seq), "chain", `the history leaves roll ${due} out`);
+      due = roll.seq + step;
+      yield roll;
     }
   }
 

@@ -10,7 +10,7 @@
 import { CheckError, ContradictionError, ensure } from "../errors.js";
 import { textOf, VerifierKey } from "../log/notes.js";
 import { leafHash } from "../log/tree.js";
-import { beginsRoll, readEntry } from "../verify/entries.js";
+import { beginsRoll, readEntry, ZEROS } from "../verify/entries.js";
 import { checkRoll } from "../verify/roll.js";
 import { checkEvidence, reportOn } from "../verify/verify.js";
 import { bodyOf } from "./http.js";
@@ -189,7 +189,8 @@ function canShareChain(one, other) {
   if (one.entry.index === other.entry.index) return one.leaf === other.leaf;
   const [earlier, later] = one.entry.index < other.entry.index ? [one, other] : [other, one];
   const [before, after] = [earlier.entry, later.entry];
-  if (before.prev === after.prev) return false;
+  if (after.prev === before.prev || after.prev === ZEROS) return false;
+  if (before.kind === "finish" && after.kind === "finish" && before.seq === after.seq) return false;
   if (after.index === before.index + 1 && after.prev !== earlier.leaf) return false;
   return !beginsRoll(after) || (after.seq > before.seq && !["close", "delete"].includes(before.kind));
 }

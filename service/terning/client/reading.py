@@ -41,7 +41,9 @@ class ReadingCalls:
 
     def reveal(self, roll_id: str, *, checked: bool = True) -> Roll:
         """Show a hidden roll, and the earlier throws of its turn, to all and for good."""
-        return self._as_roll(self._transport.post(roll_path(roll_id, "/reveal")), checked, id=segment(roll_id))
+        return self._as_roll(
+            self._transport.post(roll_path(roll_id, "/reveal")), checked, id=segment(roll_id)
+        )
 
     def proof(self, roll_id: str) -> dict[str, Any]:
         """The roll, with the `checkpoint` and the paths that place it in the log, for `verify`."""

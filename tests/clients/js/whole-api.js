@@ -102,6 +102,7 @@ test("two players each keep a seed, and are never online together", async () => 
   const [atRed, atBlue] = [new Terning(SERVER, { key }), new Terning(SERVER, { key })];
   await assert.rejects(atRed.pledge(id, { seed: red, room, notation: "2d8" }), { code: "pledge" });
   await assert.rejects(atRed.pledge(id, { seed: newSeed(), room, notation: "2d6" }), { code: "pledge" });
+  await assert.rejects(atRed.pledge(id, { seed: red, room, notation: "2d6", maxThrows: 3 }), TypeError);
   const saved = JSON.stringify(await atRed.pledge(id, { seed: red, room, notation: "2d6" }));
   assert.deepEqual((await atRed.sendSeed(JSON.parse(saved))).waiting_for, [1]);
   const done = await atBlue.sendSeed(await atBlue.pledge(id, { seed: blue, room, notation: "2d6" }));
@@ -109,7 +110,10 @@ test("two players each keep a seed, and are never online together", async () => 
 
   const again = await owner.openReroll(done, { hold: [0], client_commits });
   await assert.rejects(atRed.pledge(again, { seed: red, parent: done, hold: [0] }), /pledged to another/);
-  const pledge = await owner.pledge(again, { seed: blue, parent: done, hold: [0] });
+  const agreed = { seed: blue, parent: done, hold: [0] };
+  await assert.rejects(owner.pledge(again, { ...agreed, notation: "2d8" }), TypeError);
+  const inCapitals = client_commits.map((commit) => commit.toUpperCase());
+  const pledge = await owner.pledge(again, { ...agreed, client_commits: inCapitals });
   assert.equal((await owner.finish(pledge, [red, blue])).throw, 2);
 });
 

@@ -4,6 +4,7 @@
 /** @import { Setup, Thrown } from "../types.js" */
 
 import { matches, parse, sumOf } from "../lib/client.js";
+import { t } from "../lib/words.js";
 import { signedTerms } from "./shape.js";
 
 const MOST_LISTED = 12;
@@ -116,3 +117,11 @@ export function glimpseOf(roll) {
 /** @param {string[]} items */
 const listed = (items, separator = ", ") =>
   items.slice(0, MOST_LISTED).join(separator) + (items.length > MOST_LISTED ? " …" : "");
+
+/**
+ * A throw's place in its turn, or false where there is no turn to speak of.
+ * @param {Thrown} roll
+ */
+export function turnText({ throw: count, max_throws: max, rounds }) {
+  return max && rounds === 1 ? t("turn.throw_of", { count, max }) : count > 1 && t("turn.throw", { count });
+}

@@ -4,7 +4,7 @@
 /** @import { Outcome, Setup, Thrown } from "../types.js" */
 /** @import { Roller } from "./model.js" */
 
-import { diceOf, glimpseOf, resultText, signedSum } from "../dice/round.js";
+import { diceOf, glimpseOf, resultText, signedSum, turnText } from "../dice/round.js";
 import { countsSuccesses, modifierOf, titleOf } from "../dice/shape.js";
 import { parse } from "../lib/client.js";
 import { all, byId, fill, make, show, symbol } from "../lib/dom.js";
@@ -56,10 +56,10 @@ export function mountTray(roller) {
  * @param {Outcome | null} outcome
  */
 function drawHeading(setup, outcome) {
-  const [count, max] = [outcome?.roll.throw ?? 0, setup.rounds === 1 ? setup.max_throws : null];
-  const limited = max && (count ? t("turn.throw_of", { count, max }) : t("turn.throws", { count: max }));
+  const limit = setup.rounds === 1 ? setup.max_throws : null;
+  const allowed = limit !== null && t("turn.throws", { count: limit });
   fill(byId("tray-title"), titleOf(setup));
-  fill(byId("turn"), limited || (count > 1 && t("turn.throw", { count })));
+  fill(byId("turn"), outcome?.roll.throw ? turnText(outcome.roll) : allowed);
   fill(byId("caption"), [outcome?.roll.player, outcome?.roll.label].filter(Boolean).join(" · "));
 }
 

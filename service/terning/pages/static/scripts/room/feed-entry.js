@@ -3,7 +3,7 @@
 /** @import { RecordedRoll } from "../types.js" */
 /** @import { Feed } from "./feed.js" */
 
-import { diceOf, glimpseOf } from "../dice/round.js";
+import { diceOf, glimpseOf, turnText } from "../dice/round.js";
 import { titleOf } from "../dice/shape.js";
 import { button, byId, make, symbol } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
@@ -69,14 +69,12 @@ function drawActions(roll, feed) {
  * @param {Feed} feed
  */
 export function drawEntry(roll, feed) {
-  const { id, seq, label, hidden, notation, results, max_throws, faces } = roll;
+  const { id, seq, label, hidden, notation, results, faces } = roll;
   const { links } = feed.visit;
   const waiting = roll.status === "open";
   if (!waiting) links.set(id);
   const ticket = feed.visit.isOwner && links.get(id);
-  const turn = max_throws
-    ? t("turn.throw_of", { count: roll.throw, max: max_throws })
-    : roll.throw > 1 && t("turn.throw", { count: roll.throw });
+  const turn = turnText(roll);
   const total = results?.length === 1 && !faces ? number(results[0].total) : !notation && symbol("hidden");
   return make(
     "li",

@@ -69,8 +69,10 @@ export class Stats {
     if (JSON.stringify(names) === JSON.stringify(this.#names)) return;
     this.#names = names;
     const chosen = this.#choice.value;
-    const option = (/** @type {string} */ name) => new Option(name, name, false, name === chosen);
+    // A list shows several spaces as one, whatever its style, but leaves no-break spaces alone.
+    const option = (/** @type {string} */ name) =>
+      new Option(name.replace(/ (?= )/g, "\u00A0"), name, false, name === chosen);
     fill(this.#choice, new Option(t("stats.everyone"), ""), ...names.map(option));
-    fill(byId("names-that-rolled"), ...names.map(option));
+    fill(byId("names-that-rolled"), ...names.map((name) => new Option(name, name)));
   }
 }
