@@ -75,6 +75,15 @@ def test_a_history_that_has_grown_past_a_lost_receipt_is_refused(connect, liar, 
         dice.roll(table.room, notation="2d6")
 
 
+def test_a_question_to_the_log_counts_against_the_callers_own_quota(connect, liar, table):
+    dice = connect(token=None).with_token(table.token)
+    dice.get_roll(table.roll()["id"])
+    table.roll()
+    dice.get_roll(table.roll()["id"])
+    [question] = [request for request in liar.requests if request.path.startswith("/v1/log/entries")]
+    assert question.headers["Authorization"] == f"Bearer {table.token}"
+
+
 def test_a_roll_that_is_read_again_must_be_the_same(connect, liar, table):
     dice = connect()
     made = dice.roll(table.room, notation="5d6")

@@ -14,6 +14,7 @@ from terning.client.models import DiceQuery, SetupQuery
 from terning.client.rolling import RollingCalls
 from terning.client.rooms import RoomCalls
 from terning.client.transport import Transport, room_path, segment
+from terning.tlog.notes import VerifierKey
 
 # A quiet event stream sends a comment every 15 seconds.
 _TIMEOUT = httpx2.Timeout(25, connect=5)
@@ -39,14 +40,16 @@ class Terning(RollingCalls, RoomCalls):
     ) -> None:
         server = _read_address(server)
         self._owns_http = http is None
-        anonymous = Transport(http or httpx2.Client(timeout=_TIMEOUT), server, None, patience)
-        self._transport = replace(anonymous, token=_read_token(token))
-        self._checker = Checker(anonymous, key, Memory(server, {} if memory is None else memory))
+        http = http or httpx2.Client(timeout=_TIMEOUT)
+        self._transport = Transport(http, server, _read_token(token), patience)
+        given_key = None if key is None else VerifierKey.from_pasted(key)
+        self._checker = Checker(self._transport, given_key, Memory(server, {} if memory is None else memory))
 
     def with_token(self, token: str | None) -> Self:
         """A client for another caller, with the same key, memory and connections."""
         other = copy(self)
         other._transport, other._owns_http = replace(self._transport, token=_read_token(token)), False
+        other._checker = replace(self._checker, transport=other._transport)
         return other
 
     def close(self) -> None:

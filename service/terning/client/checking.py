@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from terning.client.exceptions import ApiError, CheckError, ContradictionError, LaterFormatError
@@ -27,16 +28,17 @@ def expect(name: str, given: object, asked: object) -> None:
         raise CheckError(f"The roll has {name} {quote(given)}, where {quote(asked)} was asked for.")
 
 
+@dataclass(frozen=True)
 class Checker:
-    def __init__(self, transport: Transport, key: str | None, memory: Memory) -> None:
-        self.memory = memory
-        self._transport = transport
-        self._given_key = None if key is None else VerifierKey.from_pasted(key)
+    transport: Transport
+    """The caller's, so that a question to the log counts against its own quota."""
+    given_key: VerifierKey | None
+    memory: Memory
 
     @property
     def key(self) -> VerifierKey:
         """The key that was given, or else the first that the server showed."""
-        return self._given_key or VerifierKey.decode(
+        return self.given_key or VerifierKey.decode(
             self.memory.key() or self.memory.keep_key(self._listed_keys()[0])
         )
 
@@ -71,7 +73,7 @@ class Checker:
         key = self.key.encode()
         with suppress(ApiError):
             if key not in self._listed_keys():
-                way_on = "give the client that one" if self._given_key else "call forget_key()"
+                way_on = "give the client that one" if self.given_key else "call forget_key()"
                 raise ContradictionError(
                     f"The server's key is not {key}. If its operator confirms the key at /v1/log, {way_on}.",
                     "key",
@@ -100,14 +102,14 @@ class Checker:
         self.memory.keep_receipts(self.key, roll["room"], receipts)
 
     def _is_in_log(self, receipt: str) -> bool:
-        match self._transport.get("/v1/log/entries", {"start": entry_of(receipt).index, "limit": 1}):
+        match self.transport.get("/v1/log/entries", {"start": entry_of(receipt).index, "limit": 1}):
             case {"entries": [str(logged)]}:
                 return note_text(logged) == note_text(receipt)
         return False
 
     def _listed_keys(self) -> list[str]:
-        match self._transport.get("/v1/log"):
+        match replace(self.transport, token=None).get("/v1/log"):
             case {"keys": [str(), *_] as keys}:
                 with suppress(AuditError, AttributeError):
                     return [VerifierKey.decode(key).encode() for key in keys]
-        raise ApiError(f"{self._transport.server}/v1/log lists no key that this client can read.")
+        raise ApiError(f"{self.transport.server}/v1/log lists no key that this client can read.")
