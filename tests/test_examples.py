@@ -83,7 +83,7 @@ def test_the_python_in_a_guide_rolls(sqlite_server, page, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     site_key = invoke(sqlite_server, "keys", "create", "guide").stdout.strip()
     names = {"server": sqlite_server.url, "key": sqlite_server.key, "site_key": site_key}
-    exec(code_in(page, "python"), names)
+    exec(code_in(page, "python").replace("https://dice.example", sqlite_server.url), names)
     assert names["roll"]["status"] == "done"
 
 
