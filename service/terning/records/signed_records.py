@@ -1,5 +1,6 @@
 """Checking one record: the signature on its entry, the entry's hash of its body, the body's of its text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from terning import dice
@@ -20,9 +21,15 @@ class _Receipt:
 
 
 @dataclass(slots=True)
-class _RecordJson(_Receipt):
+class RecordJson(_Receipt):
+    """A record as a file has it, before anything is checked."""
+
     body: String | None
     text: String | None
+
+    @property
+    def characters(self) -> int:
+        return len(self.receipt) + len(self.body or "") + len(self.text or "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,17 +77,33 @@ class SignedRecord:
 
 
 def open_record(key: VerifierKey, record: object) -> SignedRecord:
-    """Read a record's JSON, or raise `AuditError`.
-
-    Body and text are hashed before they are parsed, so their exact bytes count and need no canonical form.
-    """
+    """Read a record's JSON, or raise `AuditError`."""
     try:
-        given = read_as(_RecordJson, record)
+        given = read_as(RecordJson, record)
     except AuditError:
         # A later version may have other fields, and its receipt then says so first.
-        _open_entry(key, read_part(_Receipt, record).receipt)
+        _open_entries(key, [read_part(_Receipt, record).receipt])
         raise
-    entry, body, text = _open_entry(key, given.receipt), None, None
+    return open_records(key, [given])[0]
+
+
+def open_records(key: VerifierKey, records: Sequence[RecordJson]) -> list[SignedRecord]:
+    """Raise `AuditError` if any fails. Each step is taken for all in turn, so that its code stays cached."""
+    entries = _open_entries(key, [record.receipt for record in records])
+    return [_with_contents(entry, record) for entry, record in zip(entries, records, strict=True)]
+
+
+def _open_entries(key: VerifierKey, receipts: Sequence[str]) -> list[Entry]:
+    with naming("its receipt"):
+        entries = key.open_all_as(Entry, receipts)
+        for entry in entries:
+            BODY_OF[entry.kind].check_entry(entry)
+    return entries
+
+
+def _with_contents(entry: Entry, given: RecordJson) -> SignedRecord:
+    """Body and text are hashed before they are parsed, so they need no canonical form."""
+    body, text = None, None
     if given.body is not None:
         with naming("its body"):
             body = BODY_OF[entry.kind].read(_matching(given.body, entry.body))
@@ -90,13 +113,6 @@ def open_record(key: VerifierKey, record: object) -> SignedRecord:
         with naming("its text"):
             text = RollText.read(_matching(given.text, _signed_text_hash(body)))
     return SignedRecord(entry, leaf_hash(note_text(given.receipt)), body, text)
-
-
-def _open_entry(key: VerifierKey, receipt: str) -> Entry:
-    with naming("its receipt"):
-        entry = key.open_as(Entry, receipt)
-        BODY_OF[entry.kind].check_entry(entry)
-    return entry
 
 
 def _signed_text_hash(body: Body | None) -> str | None:

@@ -7,6 +7,7 @@ import hashlib
 import re
 import secrets
 from base64 import b64decode, b64encode
+from collections.abc import Iterable
 from typing import Protocol, Self, TypeVar
 
 import nacl.signing
@@ -115,8 +116,12 @@ class VerifierKey:
 
     def open_as(self, statement: type[_SignedText], note: str) -> _SignedText:
         """Read a statement, such as a checkpoint, out of a note that this log signed."""
-        opened = statement.decode(self.open(note))
-        if opened.origin != self.name:
+        return self.open_all_as(statement, [note])[0]
+
+    def open_all_as(self, statement: type[_SignedText], notes: Iterable[str]) -> list[_SignedText]:
+        texts = [self.open(note) for note in notes]
+        opened = [statement.decode(text) for text in texts]
+        if any(each.origin != self.name for each in opened):
             raise AuditError("it belongs to another log than the key does")
         return opened
 

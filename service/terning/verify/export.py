@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from terning.records.entries import LOBBY, LaterVersionError, Seal, room_hash
 from terning.records.field_rules import Hashes, Id, String, read_as
-from terning.records.signed_records import SignedRecord, open_record
+from terning.records.signed_records import RecordJson, SignedRecord, open_records
 from terning.tlog.checkpoints import Checkpoint, open_checkpoint
 from terning.tlog.faults import AuditError, naming
 from terning.tlog.merkle import Edge
@@ -18,7 +19,7 @@ from terning.verify.evidence import Evidence
 from terning.verify.findings import GapCode
 from terning.verify.report import counted
 
-_CHUNK_CHARACTERS = 100_000
+_CHUNK_RECORDS, _CHUNK_CHARACTERS = 200, 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +40,7 @@ def check_export(key: VerifierKey, values: Iterator[Any], old: Evidence | None) 
             break
         else:
             try:
-                record = room.add(value)  # It fails again, and the chain now says where.
+                record = room.add(value)  # If it fails, the chain says where.
             except LaterVersionError as error:
                 later, ends_in_known_version = later or error, False
                 room.pass_over(value["receipt"])
@@ -72,22 +73,27 @@ def check_export(key: VerifierKey, values: Iterator[Any], old: Evidence | None) 
 
 
 def _opened_ahead(key: VerifierKey, values: Iterator[Any]) -> Iterator[tuple[Any, SignedRecord | None]]:
-    """Each value with its record, or with None if it does not open as one. Nothing is read ahead of that.
+    """Each value with its record, or with None if it must be looked at alone. Many open faster together."""
+    for chunk, records in _chunks(values):
+        try:
+            opened = open_records(key, records)
+        except AuditError:
+            opened = []
+        yield from zip_longest(chunk, opened)
 
-    Records are opened in chunks, which is faster than switching between signatures and dice for each.
-    """
-    chunk: list[tuple[Any, SignedRecord | None]] = []
-    characters = 0
+
+def _chunks(values: Iterator[Any]) -> Iterator[tuple[list[Any], list[RecordJson]]]:
+    """The values, and the same as records. One that is no record may be huge, so it ends its chunk."""
+    chunk, records, characters = [], list[RecordJson](), 0
     for value in values:
-        record = None
+        chunk.append(value)
         with suppress(AuditError):
-            record = open_record(key, value)
-            characters += len(value["receipt"]) + len(value["body"] or "") + len(value["text"] or "")
-        chunk.append((value, record))
-        if record is None or characters > _CHUNK_CHARACTERS:
-            yield from chunk
-            chunk, characters = [], 0
-    yield from chunk
+            records.append(read_as(RecordJson, value))
+            characters += records[-1].characters
+        if len(records) < len(chunk) or characters > _CHUNK_CHARACTERS or len(chunk) == _CHUNK_RECORDS:
+            yield chunk, records
+            chunk, records, characters = [], [], 0
+    yield chunk, records
 
 
 def _check_seal(room: RoomChain, checkpoint: Checkpoint, last_line: _LastLine) -> Seal:
