@@ -28,21 +28,23 @@ def finish(service: Service, caller: Caller, roll_id: str, client_seeds: Sequenc
     """The dice follow from the seeds, so finishing twice gives the same roll."""
     roll = find_roll(service, roll_id)
     _check_all_seeds(caller, roll, client_seeds)
-    return _finish(service, caller, roll, client_seeds) if roll.is_open else _as_it_is(caller, roll)
+    if not roll.is_open:
+        return NoChange(_recall_roll(service, caller, roll_id))
+    return _finish(service, caller, roll, client_seeds)
 
 
 @once(attrgetter("id"), _recall_roll)
 def add_seed(service: Service, caller: Caller, roll_id: str, client_seed: str) -> Write[StoredRoll]:
     """The last seed finishes the roll, and is logged only in the finish."""
     roll = find_roll(service, roll_id)
-    commits, logged, commit = _commits(roll), _logged_seeds(roll), _commit_of(client_seed)
+    commits, logged, commit = _opening(roll).client_commits, _logged_seeds(roll), _commit_of(client_seed)
     if commit not in commits:
         raise InvalidError(
             "client_seed",
             "The seed matches none of the roll's commits. A commit hashes its bytes, not its hex.",
         )
     if not roll.is_open or commit in logged:
-        return _as_it_is(caller, roll)
+        return NoChange(_recall_roll(service, caller, roll_id))
     known = logged | {commit: client_seed}
     if known.keys() >= set(commits):
         return _finish(service, caller, roll, [known[each] for each in commits])
@@ -52,8 +54,7 @@ def add_seed(service: Service, caller: Caller, roll_id: str, client_seed: str) -
 
 def waiting_for(roll: StoredRoll) -> list[int]:
     """The positions of an open roll's commits whose seeds are not logged."""
-    logged = _logged_seeds(roll)
-    return [position for position, commit in enumerate(_commits(roll)) if commit not in logged]
+    return _opening(roll).waiting_for(_logged_seeds(roll))
 
 
 def _finish(service: Service, caller: Caller, roll: StoredRoll, client_seeds: Sequence[str]) -> FinishRoll:
@@ -65,25 +66,18 @@ def _finish(service: Service, caller: Caller, roll: StoredRoll, client_seeds: Se
     if server_seed is None:
         raise StaleError
     whose = player_key(service.key, roll.room.id, roll.player)
-    return FinishRoll(
-        roll,
-        client_seeds,
-        throwing.throw(roll.room, roll.settings, whose, roll.hidden, server_seed, client_seeds),
-    )
-
-
-def _as_it_is(caller: Caller, roll: StoredRoll) -> NoChange[StoredRoll]:
-    return NoChange(with_every_die(caller, [roll])[0])
+    thrown = roll.settings.roll(server_seed, [bytes.fromhex(seed) for seed in client_seeds])
+    return FinishRoll(roll, client_seeds, throwing.ready_to_store(thrown, roll.room, whose, roll.hidden))
 
 
 def _commit_of(seed: str) -> str:
     return client_commit(bytes.fromhex(seed))
 
 
-def _commits(roll: StoredRoll) -> Sequence[str]:
+def _opening(roll: StoredRoll) -> OpenBody:
     if not isinstance(roll.body, OpenBody):
         raise ConflictError("This is not a two-step roll, so there is nothing to finish.")
-    return roll.body.client_commits
+    return roll.body
 
 
 def _logged_seeds(roll: StoredRoll) -> dict[str, str]:
@@ -93,7 +87,7 @@ def _logged_seeds(roll: StoredRoll) -> dict[str, str]:
 
 
 def _check_all_seeds(caller: Caller, roll: StoredRoll, client_seeds: Sequence[str]) -> None:
-    commits, given = list(_commits(roll)), [_commit_of(seed) for seed in client_seeds]
+    commits, given = list(_opening(roll).client_commits), [_commit_of(seed) for seed in client_seeds]
     if given == commits:
         return
     if not access.may_see(caller, roll):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import orjson
@@ -21,9 +22,9 @@ from terning.runtime import pricing
 from terning.runtime.pricing import Price
 from terning.runtime.service import Service
 from terning.store import tallies
-from terning.store.blocking import let_others_run
+from terning.store.blocking import let_others_run, map_in_turn
 from terning.store.index_keys import player_key, same_name
-from terning.store.roll_writes import AddRolls, PlannedRoll
+from terning.store.roll_writes import AddRolls, PlannedRoll, Promise
 from terning.store.rolls import StoredRoll, read_rolls
 from terning.store.rooms import Room
 
@@ -143,6 +144,9 @@ class _Draft(NamedTuple):
             tallies=tallies.count_for(self.player),
         )
 
+    def throw(self) -> dice.Roll | Promise:
+        return throwing.promise(self.client_commits) if self.client_commits else self.settings.roll()
+
 
 def _first_throw(caller: Caller, room: Room, by: str, request: RollRequest) -> _Draft:
     player = access.playing_as(caller, room)
@@ -176,37 +180,30 @@ def _first_throw(caller: Caller, room: Room, by: str, request: RollRequest) -> _
 def _pay_and_throw(service: Service, caller: Caller, room: Room, drafts: list[_Draft]) -> AddRolls:
     price = pricing.total([draft.price for draft in drafts])
     caller.meter.spend(price._replace(points=price.points - 1))  # The request has paid for one roll.
-    planned = []
-    let_others_run()
-    for draft in drafts:
-        settings, whose = draft.settings, player_key(service.key, room.id, draft.player)
-        thrown = (
-            throwing.promise(draft.client_commits)
-            if draft.client_commits
-            else throwing.throw(room, settings, whose, settings.hidden)
-        )
-        notices = [] if draft.parent else [notice.as_json() for notice in draft.notation.notices]
-        notices_json = orjson.dumps(notices).decode() if notices else None
-        size = pricing.size_of_roll(
-            draft.notation, settings.rounds, draft.own_bytes + len(notices_json or "")
-        )
-        planned.append(
-            PlannedRoll(
-                new_id(),
-                settings,
-                draft.text,
-                whose,
-                thrown,
-                size,
-                notices_json,
-                draft.private_to,
-                draft.parent,
-            )
-        )
-        if price.points > len(drafts):  # A batch of costly rolls must not keep the worker to itself.
-            let_others_run()
+    is_costly = price.points > len(drafts)
+    thrown = map_in_turn(_Draft.throw, drafts, is_costly=is_costly)
+    planned = map_in_turn(partial(_plan, service, room), drafts, thrown, is_costly=is_costly)
     let_others_run()
     return AddRolls(room, planned)
+
+
+def _plan(service: Service, room: Room, draft: _Draft, thrown: dice.Roll | Promise) -> PlannedRoll:
+    settings, whose = draft.settings, player_key(service.key, room.id, draft.player)
+    notices = [] if draft.parent else [notice.as_json() for notice in draft.notation.notices]
+    notices_json = orjson.dumps(notices).decode() if notices else None
+    return PlannedRoll(
+        new_id(),
+        settings,
+        draft.text,
+        whose,
+        thrown
+        if isinstance(thrown, Promise)
+        else throwing.ready_to_store(thrown, room, whose, settings.hidden),
+        pricing.size_of_roll(draft.notation, settings.rounds, draft.own_bytes + len(notices_json or "")),
+        notices_json,
+        draft.private_to,
+        draft.parent,
+    )
 
 
 def _label_in(notation: dice.Notation) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from terning import dice
 from terning.dice.stream import SEED_BYTES, server_commit
-from terning.records.kinds import FinishBody, RollBody, RollSettings, replay
+from terning.records.kinds import FinishBody, RollBody, replay
 from terning.runtime import pricing
 from terning.runtime.pricing import Price
 from terning.store import tallies
@@ -21,15 +21,7 @@ from terning.store.tallies import FaceCounts, TallyChanges
 _POINTS_PER_STEP = 200
 
 
-def throw(
-    room: Room,
-    settings: RollSettings,
-    player_key: bytes | None,
-    hidden: bool,
-    server_seed: bytes | None = None,
-    client_seeds: Sequence[str] = (),
-) -> Thrown:
-    roll = settings.roll(server_seed, [bytes.fromhex(seed) for seed in client_seeds])
+def ready_to_store(roll: dice.Roll, room: Room, player_key: bytes | None, hidden: bool) -> Thrown:
     stored = Outcome.of(roll)
     changes = tallies.changes_for_roll(room, player_key, hidden, roll._counts_by_die())
     shown = stored if stored.results else stored._replace(results=roll.results_json())

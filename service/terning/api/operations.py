@@ -18,6 +18,7 @@ from terning.api import context, parsing
 from terning.api.schemas import Input, Nothing
 from terning.dice import NotationError
 from terning.refusals import GoneError, NotFoundError, OverQuotaError, RefusalError
+from terning.store.blocking import let_others_run
 
 View = Callable[..., Response]
 
@@ -91,6 +92,7 @@ def _with_query(view: View, operation: Operation, schema: Input, path_parts: dic
 
 def _with_body(view: View, operation: Operation, schema: Input, path_parts: dict[str, str]) -> Response:
     """The token and the quota are left to the action, since a replay needs no points."""
+    let_others_run()
     caller, retry = context.caller(from_memory=True), None
     try:
         if request.query_string:
@@ -98,6 +100,7 @@ def _with_body(view: View, operation: Operation, schema: Input, path_parts: dict
         key = parsing.idempotency_key(must_be_random=caller.token_hash is None or operation.needs_random_key)
         given = schema.read(parsing.body_values(schema, caller.meter))
         retry = None if key is None else Retry(key, _fingerprint(view, path_parts, given))
+        let_others_run()
         response = view(caller, retry, **path_parts, **given)
     except (OverQuotaError, GoneError):
         raise

@@ -1,10 +1,12 @@
 """Waiting without stopping a worker's event loop."""
 
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from gevent import get_hub, monkey
+
+T = TypeVar("T")
 
 
 def off_the_loop(call: Callable[[], Any]) -> Any:
@@ -32,3 +34,13 @@ def let_others_run() -> None:
     then take each step one after another, and one step's code fits the processor's caches.
     """
     time.sleep(0)
+
+
+def map_in_turn(work: Callable[..., T], *lists: Iterable[Any], is_costly: bool) -> list[T]:
+    """Like `map`, as one step. Costly work lets others run before each item, so that it holds up nobody."""
+    results: list[T] = []
+    for items in zip(*lists, strict=True):
+        if is_costly or not results:
+            let_others_run()
+        results.append(work(*items))
+    return results

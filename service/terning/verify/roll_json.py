@@ -148,14 +148,14 @@ def _check_hashed_fields(outline: RollOutline, entry: Entry) -> None:
 
 def _signed_fields(checked: CheckedRoll, progress: RollProgress, roll_json: JsonObject) -> dict[str, Any]:
     """What the roll's JSON must show. Of the fields that are left out while unset, None means unset."""
-    record, body, text = checked.records[0], checked.first, checked.text
+    record, body, text, opening = checked.records[0], checked.first, checked.text, progress.opening
     signed: dict[str, Any] = {
         "seq": record.entry.seq,
         "status": "open" if progress.open else "done",
         "hidden": progress.hidden,
         "private": (body and body.settings.private and progress.hidden) or None,
         "faces": text and text.faces,
-        "waiting_for": progress.waiting_for if progress.opening and checked.seeds else None,
+        "waiting_for": opening.waiting_for(progress.met_commits) if opening and checked.seeds else None,
     }
     if body is None:
         return signed | dict.fromkeys(_NULL_IN_A_STUB) | {"omitted": "hidden"}

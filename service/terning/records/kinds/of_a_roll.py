@@ -1,6 +1,6 @@
 """The kinds of entry that make up a roll: one that begins it, and those that may follow."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -27,12 +27,6 @@ class RollProgress:
     """Its first body, while it is open and not withheld."""
     seed_entries: int = 0
     met_commits: tuple[str, ...] = ()
-
-    @property
-    def waiting_for(self) -> list[int]:
-        """The positions of the commits that still lack a seed."""
-        commits = self.opening.client_commits if self.opening else ()
-        return [position for position, commit in enumerate(commits) if commit not in self.met_commits]
 
 
 @dataclass(frozen=True)
@@ -108,6 +102,10 @@ class OpenBody(FirstBody):
         if settings.held:  # A throw with a dummy seed shows whether these dice can be held.
             _throw(settings, bytes(SEED_BYTES), ())
         roll.opening = self
+
+    def waiting_for(self, met_commits: Collection[str]) -> list[int]:
+        """The positions of the commits that still lack a seed."""
+        return [position for position, commit in enumerate(self.client_commits) if commit not in met_commits]
 
 
 @dataclass(frozen=True)
