@@ -122,6 +122,7 @@ def wrk(url, *tokens, batch=None):
     body = json.dumps({"rolls": [SMALL_ROLL] * batch} if batch else SMALL_ROLL)
     options = ["-t1", "-c64", f"-d{SECONDS}s", "--timeout", "10s", "-s", Path(__file__).with_name("roll.lua")]
     command = [require("wrk", "wrk"), *options, url, "--", body, secrets.token_hex(12), *tokens]
+    time.sleep(1)  # For the requests that the last turn left under way, which would slow this one.
     *figures, errors = subprocess.check_output(command, text=True).splitlines()[-1].split()
     assert errors == "0", f"{errors} requests failed"
     return Load(*map(float, figures))
