@@ -33,6 +33,7 @@ def delete_room(service: Service, caller: Caller, room_id: str, idle_since: int 
         return False
     room = find_room(service, room_id, even_deleted=True).room
     with suppress(GoneError):  # Another request got there first.
+        # Not `erase`, which can be refused for its price. The name goes first, so that the scrub takes it.
         service.writer.commit(EraseText(room, [], {}, [], room_name=True))
         erase_rest(service, caller, room, Selection())
         service.writer.commit(DeleteRoom(room))

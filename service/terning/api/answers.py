@@ -39,9 +39,8 @@ def roll_answer(
     results = roll.outcome.results if isinstance(roll, StoredRoll) and roll.outcome else None
     if results is None or len(results) < _LARGE_RESULTS:
         return json_answer(shown, status, headers)
-    before, after = orjson.dumps(shown | {"results": orjson.Fragment(b"\0")}).split(
-        b"\0"
-    )  # No JSON has a NUL.
+    gap = b"\0"  # No JSON has a NUL.
+    before, after = orjson.dumps(shown | {"results": orjson.Fragment(gap)}).split(gap)
     length = str(len(before) + len(results) + len(after))
     return _Json([before, results, after], status, {**(headers or {}), "Content-Length": length})
 

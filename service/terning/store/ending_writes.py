@@ -88,7 +88,7 @@ class CloseRoom(Write[bool]):
             return False
         if chain.stage == Stage.OPEN:
             transaction.append(self.room, CloseBody(transaction.time, chain.last_seq))
-            transaction.set_chain(self.room, transaction.chain(self.room)._replace(stage=Stage.CLOSED))
+            transaction.update_chain(self.room, stage=Stage.CLOSED)
         return True
 
 
@@ -105,7 +105,7 @@ class DeleteRoom(Write[StoredRecord]):
         record = transaction.append(
             self.room, DeleteBody(transaction.time, transaction.chain(self.room).last_seq)
         )
-        transaction.set_chain(self.room, transaction.chain(self.room)._replace(stage=Stage.DELETED))
+        transaction.update_chain(self.room, stage=Stage.DELETED)
         transaction.run(_REVOKE_ALL, of_room=self.room.number, revoked=True, name=None)
         transaction.run(_UPDATE_ROOM, room=self.room.number, name=None, ref=None, ref_key=None)
         return record
@@ -124,7 +124,7 @@ class FreeRows(Write[None]):
         yield CHAINS, self.room.number
 
     def apply(self, transaction: Transaction) -> None:
-        chain = transaction.chain(self.room, even_deleted=True)
+        transaction.chain(self.room, even_deleted=True)  # Raises if a restore has lost the room.
         if self.indexes:
             transaction.run(
                 _UPDATE_ROLLS, indexes=self.indexes, secret_seed=None, notices=None, size=None, **NO_OUTCOME
@@ -134,7 +134,7 @@ class FreeRows(Write[None]):
         if self.tally_keys:
             transaction.run(DELETE_TALLIES, keys=self.tally_keys)
         if self.is_last:
-            transaction.set_chain(self.room, chain._replace(stage=Stage.FREED))
+            transaction.update_chain(self.room, even_deleted=True, stage=Stage.FREED)
 
 
 @dataclass(frozen=True)

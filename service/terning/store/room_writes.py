@@ -12,7 +12,7 @@ from terning.store.index_keys import ref_key
 from terning.store.lookups import Lookup, Need
 from terning.store.rooms import Room, RoomState
 from terning.store.tables import rooms, tokens
-from terning.store.transaction import CHAINS, Chain, Transaction, Write
+from terning.store.transaction import CHAINS, Transaction, Write
 
 T = TypeVar("T")
 
@@ -84,7 +84,7 @@ class AddGrant(Write[Grant]):
 
     def apply(self, transaction: Transaction) -> Grant:
         if self.room:
-            transaction.set_chain(self.room, transaction.chain(self.room))
+            transaction.update_chain(self.room)
         number, room = _take_number(transaction, tokens), self.room.number if self.room else None
         grant = Grant(number, self.id, self.token_hash, self.role, room, self.name, transaction.now, False)
         transaction.insert(tokens, grant._asdict())
@@ -120,7 +120,7 @@ class AddRoom(Write[RoomState]):
         room = Room(_take_number(transaction, rooms), self.id, self.site_key)
         row = {"name": self.name, "created_at": transaction.now, "ref": self.ref, "ref_key": key}
         transaction.insert(rooms, room._asdict() | row)
-        transaction.set_chain(room, Chain())
+        transaction.begin_chain(room)
         if self.owner:
             AddGrant(*self.owner, Role.OWNER, room=room).apply(transaction)
         return RoomState(room, self.name, self.ref, transaction.now)
@@ -156,7 +156,7 @@ class ReplaceToken(Write[Replacement]):
 
     def apply(self, transaction: Transaction) -> Replacement:
         if self.room:
-            transaction.set_chain(self.room, transaction.chain(self.room))
+            transaction.update_chain(self.room)
         transaction.note(TOKENS, self.grant.id, self.token_hash, False)
         transaction.run(_UPDATE_TOKENS, ids=[self.grant.id], hash=self.token_hash, revoked=False)
         return Replacement(transaction.now, self.grant.hash)

@@ -127,11 +127,17 @@ class Transaction:
             raise GoneError
         return chain
 
-    def set_chain(self, room: Room, chain: Chain) -> None:
-        """Store the chain, and the present as the time when its room was last used."""
+    def begin_chain(self, room: Room) -> None:
+        self._chains[room.number] = Chain()
+        self.update_chain(room)
+
+    def update_chain(self, room: Room, *, even_deleted: bool = False, **changes: Any) -> None:
+        """Store any changes, and the present as the time when the room was last used."""
+        chain = self.chain(room, even_deleted=even_deleted)
+        if self.now < chain.written_at:
+            changes["ordered_after"] = changes.get("last_seq", chain.last_seq)
         self.edits += 1
-        ordered_after = chain.last_seq if self.now < chain.written_at else chain.ordered_after
-        self._chains[room.number] = chain._replace(written_at=self.now, ordered_after=ordered_after)
+        self._chains[room.number] = chain._replace(written_at=self.now, **changes)
 
     def append(
         self, room: Room, body: Body, *, seq: int = 0, hidden: bool = False, text: RollText | None = None
@@ -159,7 +165,7 @@ class Transaction:
             self.faces_thrown += sum(faces for faces, _sides in body.draws)
         if room.site_key:
             self.tell_site(room.site_key, index, retracts=isinstance(body, EraseBody | DeleteBody))
-        self.set_chain(room, chain._replace(head=leaf.hex(), last_seq=max(chain.last_seq, seq)))
+        self.update_chain(room, head=leaf.hex(), last_seq=max(chain.last_seq, seq))
         return record
 
     def finish(self) -> list[Statement | Insertion]:

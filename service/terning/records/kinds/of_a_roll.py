@@ -49,8 +49,8 @@ class FirstBody(Body):
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
-        own = dict(fields)
-        settings = {name: own.pop(name) for name in RollSettings.__match_args__ if name in own}
+        settings = dict(fields)
+        own = {name: settings.pop(name) for name in cls.__match_args__ if name in fields}
         return cls(settings=RollSettings(**settings), **own)
 
     @classmethod
