@@ -4,6 +4,7 @@
 /** @import { CheckedRoll } from "../verify/roll.js" */
 
 import { heldFaces } from "../dice/roller.js";
+import { plainText } from "../dice/spelling.js";
 import { parse } from "../dice/typed.js";
 import { ensure } from "../errors.js";
 import { brief } from "../verify/shapes.js";
@@ -63,8 +64,8 @@ export function refuseUnknownFields(request, kind) {
  * @param {RollRequest} request
  */
 export function canonicalOf({ notation, faces, sides = faces?.length, count, modifier }) {
-  const added = Number(modifier) ? `${Number(modifier) > 0 ? "+" : ""}${Number(modifier)}` : "";
-  return parse(String(notation ?? `${count ?? 1}d${sides}${added}`).replace(LABEL_WORDS, "")).canonical;
+  const text = notation ?? plainText({ count: count ?? 1, sides, modifier: Number(modifier) });
+  return parse(String(text).replace(LABEL_WORDS, "")).canonical;
 }
 
 /** @type {(room: string, request: RollRequest, canonical: string) => Agreement} */

@@ -134,3 +134,7 @@ function selectionOf(select) {
   if (keep) return `${keep === "high" ? "kh" : "kl"}${n}`;
   return (dropHigh ? `dh${dropHigh}` : "") + (dropLow ? `dl${dropLow}` : "");
 }
+
+/** @param {{count: number, sides?: number, modifier: number}} plain Equal dice and a constant, as in 2d6+3. */
+export const plainText = ({ count, sides, modifier }) =>
+  `${count}d${sides}${modifier > 0 ? "+" : ""}${modifier || ""}`;

@@ -3,8 +3,7 @@
 /** @import { Draft, Setup } from "./types.js" */
 
 import "./lib/every-page.js";
-import { plainText } from "./dice/shape.js";
-import { terning } from "./lib/client.js";
+import { plainText, terning } from "./lib/client.js";
 import { all, byId, show } from "./lib/dom.js";
 import { page, pageUrl, setupQuery } from "./lib/page.js";
 import { refusedWith } from "./lib/problems.js";

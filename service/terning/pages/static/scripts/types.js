@@ -42,10 +42,10 @@
  *
  * @typedef {{setup: Setup, meaning?: Meaning, roundedFrom?: string}} Start What the server read in a link.
  *
- * @typedef {Pick<Roll, "results" | "summary"> & {held: number[], throw: number}} Dice
- * @typedef {Setup & Dice & Partial<Recorded>} Thrown A throw by the server or by this device.
+ * @typedef {Pick<Roll, "results" | "summary"> & {held: number[], throw: number}} Landed
+ * @typedef {Setup & Landed & Partial<Recorded>} Thrown A throw by the server or by this device.
  *
- * @typedef {Omit<Roll, keyof Setup | keyof Dice>} Recorded What only a server's roll has.
+ * @typedef {Omit<Roll, keyof Setup | keyof Landed>} Recorded What only a server's roll has.
  *
  * @typedef {Thrown & Recorded} RecordedRoll
  *

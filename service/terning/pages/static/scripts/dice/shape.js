@@ -3,7 +3,7 @@
 /** @import { Expression, Notation, DiceTerm } from "../lib/client.js" */
 /** @import { Setup } from "../types.js" */
 
-import { NotationError, parse, spell } from "../lib/client.js";
+import { NotationError, parse, plainText, spell } from "../lib/client.js";
 import { number, t } from "../lib/words.js";
 
 /** @typedef {{count: number, sides: number, modifier: number}} Plain Equal dice and a constant, as in 2d6+3. */
@@ -94,10 +94,6 @@ export function modifierOf(tree) {
  */
 export const countsSuccesses = (tree) =>
   addends(tree).every(({ node }) => node.type === "dice" && node.success);
-
-/** @param {Plain} plain */
-export const plainText = ({ count, sides, modifier }) =>
-  `${count}d${sides}${modifier > 0 ? "+" : ""}${modifier || ""}`;
 
 /**
  * @param {string} canonical

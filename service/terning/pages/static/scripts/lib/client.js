@@ -10,7 +10,7 @@ import { Stored } from "./storage.js";
 // A server's pages and its client are of one version, so the pages may use the client's inner modules too.
 export { newIdempotencyKey, pause } from "../../../client/client/http.js";
 export { fitsFaces } from "../../../client/dice/notation.js";
-export { spell } from "../../../client/dice/spelling.js";
+export { plainText, spell } from "../../../client/dice/spelling.js";
 export { sumOf } from "../../../client/dice/total.js";
 export { matches } from "../../../client/dice/triggers.js";
 export { parse } from "../../../client/dice/typed.js";

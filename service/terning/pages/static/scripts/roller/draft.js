@@ -3,8 +3,8 @@
 /** @import { Draft, Setup } from "../types.js" */
 /** @import { Rule } from "./numbers.js" */
 
-import { constantOf, plainText, tryParse, withCount, withModifier, write, written } from "../dice/shape.js";
-import { parse } from "../lib/client.js";
+import { constantOf, tryParse, withCount, withModifier, write, written } from "../dice/shape.js";
+import { parse, plainText } from "../lib/client.js";
 import { page } from "../lib/page.js";
 import { t } from "../lib/words.js";
 import { readNumber } from "./numbers.js";
