@@ -111,6 +111,7 @@ def _with_body(view: View, operation: Operation, schema: Input, path_parts: dict
             _check_not_deleted(path_parts)
             confirm_token(context.service(), caller)
         raise
+    let_others_run()
     if retry and retry.replayed:
         response.headers["Idempotent-Replayed"] = "true"
     return response
