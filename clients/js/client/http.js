@@ -34,6 +34,9 @@ function segment(id) {
 }
 
 export class Http {
+  // Private, so that logging a client does not print it.
+  #token;
+
   /**
    * @param {string | URL} server
    * @param {ClientOptions} options
@@ -42,7 +45,7 @@ export class Http {
     this.server = new URL(server || "/", globalThis.location?.href).href.replace(/\/+$/, "");
     if (!/^https?:/.test(this.server))
       throw new TypeError("a server's address starts with https:// or http://");
-    this.token = token;
+    this.#token = token;
     this.patience = patience;
     this.send = send;
   }
@@ -60,11 +63,12 @@ export class Http {
   }
 
   /**
-   * An answer whose body is still to be read.
+   * An answer whose body is still to be read. The caller's signal can still end that.
    * @type {(route: string, call: Call) => Promise<Response>}
    */
-  stream(route, call) {
-    return this.#retry(call.signal, (signal) => this.once("GET", route, { ...call, signal }));
+  async stream(route, call) {
+    const response = await this.#retry(call.signal, (signal) => this.once("GET", route, { ...call, signal }));
+    return new Response(response.body?.pipeThrough(new TransformStream(), { signal: call.signal }), response);
   }
 
   /** @type {(method: string, route: string, call: Call) => Promise<Response>} */
@@ -76,7 +80,7 @@ export class Http {
       }
     }
     const headers = new Headers();
-    if (this.token) headers.set("Authorization", `Bearer ${this.token.trim()}`);
+    if (this.#token) headers.set("Authorization", `Bearer ${this.#token.trim()}`);
     if (idempotencyKey) headers.set("Idempotency-Key", idempotencyKey);
     if (body) headers.set("Content-Type", "application/json");
     const { send } = this;
@@ -148,11 +152,13 @@ export class Watchdog {
 /**
  * An answer's body as it arrives. A connection that breaks is an outage like any other.
  * @param {Response} response
+ * @param {AbortSignal} [signal]
  */
-export async function* bodyOf(response) {
+export async function* bodyOf(response, signal) {
   try {
     yield* /** @type {AsyncGenerator<Uint8Array>} */ (chunksOf(response));
   } catch (error) {
+    signal?.throwIfAborted();
     noAnswer(error);
   }
 }

@@ -19,7 +19,7 @@ export class Routes {
    */
   constructor(server, options = {}) {
     const { key, memory = new Map() } = options;
-    this._options = options;
+    this._options = { ...options, token: null };
     this._http = new Http(server, options);
     this._witness = new Witness(new Http(server, { ...options, token: null }), key ?? undefined, memory);
   }

@@ -144,7 +144,7 @@ export class Witness {
   async verifyRoom(room, fetchExport, options) {
     const key = await this.key(options.signal);
     const newest = await this.newest(room);
-    const exported = bodyOf(await fetchExport());
+    const exported = bodyOf(await fetchExport(), options.signal);
     let continues = !newest;
     const report = await reportOn(async () => {
       const verified = await checkEvidence(exported, key, options, ({ leaf }) => {

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { inspect } from "node:util";
 import { commitTo, heldFaces, newSeed, rollDice, Terning, verify } from "../../../clients/js/terning.js";
 
 const { SERVER, LOG_KEY: key, SITE_KEY } = process.env;
@@ -220,4 +221,22 @@ test("the device rolls and holds with no server", async () => {
   const { summary } = await rollDice("100d6", { rounds: 1000 });
   assert.deepEqual([summary.lowest, summary.highest], [1, 6]);
   await assert.rejects(rollDice("101d6", { rounds: 10_000 }), { name: "NotationError" });
+});
+
+test("a client that is logged does not show its token", () => {
+  const dice = new Terning(SERVER, { token: SITE_KEY });
+  for (const each of [dice, anyone.withToken(SITE_KEY)])
+    assert.ok(!inspect(each, { depth: null }).includes(SITE_KEY));
+});
+
+test("an abort ends an export that has stalled", { timeout: 30_000 }, async () => {
+  for (const read of [
+    (dice, options) => dice.verifyRoom("lobby", options),
+    async (dice, options) => (await dice.exportRoom("lobby", options)).text(),
+  ]) {
+    const stop = new AbortController();
+    const stalled = new ReadableStream({ pull: () => void setTimeout(() => stop.abort(), 50) });
+    const dice = new Terning(SERVER, { key, fetch: async () => new Response(stalled) });
+    await assert.rejects(read(dice, { signal: stop.signal }), { name: "AbortError" });
+  }
 });
