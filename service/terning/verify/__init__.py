@@ -1,6 +1,6 @@
 """Checking a roll, an export or a server with nothing but the log's key, and reporting on it.
 
-The names in `__all__` are the public library.
+Other programs get `verify` and `Report` from `terning.client`. The rest is internal.
 """
 
 from terning.records.entries import LaterVersionError
