@@ -40,6 +40,13 @@ def test_each_roll_of_a_batch_is_an_ordinary_one(app, api, owner):
     assert "7 rolls" in verify(app, export(owner, owner.room))
 
 
+def test_in_a_batch_of_megabytes_each_roll_has_its_own_results(owner):
+    red, large = owner.new_player("Red"), {"notation": "20d1000", "rounds": 5_000}
+    rolls = red.batch(large | {"hidden": True}, large, PLAIN | {"client_commits": COMMIT}, PLAIN, large)
+    assert [roll["results"] and len(roll["results"]) for roll in rolls] == [None, 5_000, None, 1, 5_000]
+    assert [red.read(f"/v1/rolls/{roll['id']}") for roll in rolls] == rolls
+
+
 def test_batches_at_once_each_get_consecutive_numbers_and_each_roll_its_own_seed(app, twin, owner):
     batches = race([app, twin], [partial(owner.on(node).batch, *[PLAIN] * 100) for node in [app, twin] * 2])
     numbers = sorted([roll["seq"] for roll in batch] for batch in batches)

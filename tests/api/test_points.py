@@ -335,5 +335,7 @@ def test_a_worker_stays_under_250_megabytes(make_node):
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(roll, range(4))) - {503} == {201}
+    changing_most_dice = {"notation": "100d10000!p>5100max90kl1", "rounds": 499}
+    assert owner.post(f"{owner.path}/batches", rolls=[changing_most_dice] * 20).status_code == 201
     peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{worker}/status").read_text())
     assert int(peak[1]) < 250_000

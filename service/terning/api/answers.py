@@ -1,7 +1,9 @@
 """Making responses: JSON through orjson, and streams that share the worker."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 from urllib.parse import urlencode
 from wsgiref.types import WSGIEnvironment
@@ -35,14 +37,35 @@ def json_answer(value: Any, status: int = 200, headers: Mapping[str, str] | None
 def roll_answer(
     shown: dict[str, Any], roll: Seen, status: int = 200, headers: Mapping[str, str] | None = None
 ) -> Response:
-    """A roll's JSON. Results of megabytes are sent as they are, and not copied in among the other fields."""
-    results = roll.outcome.results if isinstance(roll, StoredRoll) and roll.outcome else None
-    if results is None or len(results) < _LARGE_RESULTS:
-        return json_answer(shown, status, headers)
+    return _around_results(itemgetter(0), [shown], [roll], status, headers)
+
+
+def batch_answer(shown: list[dict[str, Any]], rolls: Sequence[Seen], location: str) -> Response:
+    return _around_results(lambda data: {"data": data}, shown, rolls, 201, {"Location": location})
+
+
+def _around_results(
+    wrap: Callable[[list[dict[str, Any]]], Any],
+    shown: list[dict[str, Any]],
+    rolls: Sequence[Seen],
+    status: int,
+    headers: Mapping[str, str] | None,
+) -> Response:
+    """Results of megabytes are sent as they are, and not copied in among the other fields."""
+    results = {
+        roll.id: roll.outcome.results
+        for roll in rolls
+        if isinstance(roll, StoredRoll) and roll.outcome and roll.outcome.results
+    }
+    if sum(map(len, results.values())) < _LARGE_RESULTS:
+        return json_answer(wrap(shown), status, headers)
     gap = b"\0"  # No JSON has a NUL.
-    before, after = orjson.dumps(shown | {"results": orjson.Fragment(gap)}).split(gap)
-    length = str(len(before) + len(results) + len(after))
-    return _Json([before, results, after], status, {**(headers or {}), "Content-Length": length})
+    with_gaps = [
+        each | {"results": orjson.Fragment(gap)} if each["id"] in results else each for each in shown
+    ]
+    *befores, end = orjson.dumps(wrap(with_gaps)).split(gap)
+    pieces = [*chain.from_iterable(zip(befores, results.values(), strict=True)), end]
+    return _Json(pieces, status, {**(headers or {}), "Content-Length": str(sum(map(len, pieces)))})
 
 
 def created(value: Mapping[str, Any], location: str) -> Response:

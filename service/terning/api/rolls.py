@@ -11,7 +11,7 @@ from terning.actions.callers import Caller
 from terning.actions.idempotency import Retry
 from terning.actions.rolling import RerollRequest, RollRequest
 from terning.api import inputs, outputs, spreadsheets, table_rows
-from terning.api.answers import created, json_answer, roll_answer
+from terning.api.answers import batch_answer, json_answer, roll_answer
 from terning.api.context import public_url, service
 from terning.api.forum_text import RollLine
 from terning.api.operations import get, post
@@ -78,7 +78,8 @@ def roll_batch(caller: Caller, retry: Retry | None, room: str, rolls: list[dict[
         raise
     base_url = public_url()
     location = f"{base_url}/v1/rooms/{room}/rolls?order=asc&after={made[0].seq - 1}&before={made[-1].seq + 1}"
-    return created({"data": [roll_json(see(caller, roll), base_url) for roll in made]}, location)
+    seen = [see(caller, roll) for roll in made]
+    return batch_answer([roll_json(roll, base_url) for roll in seen], seen, location)
 
 
 @get(blueprint, "/rolls/<id>", answer=outputs.Roll)
