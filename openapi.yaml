@@ -1,12 +1,9 @@
 info:
-  description: 'Dice that nobody has to take on trust. Every roll is stored, numbered and signed before it is answered.
-
+  description: |
+    Dice that nobody has to take on trust. Every roll is stored, numbered and signed before it is answered.
 
     A form will do in place of a JSON body, except for a batch. Unknown fields and parameters are refused.
-
     Errors are RFC 9457 problems. Later releases may add fields to any answer.
-
-    '
   title: Terning
   version: 2.0.0
 tags:
@@ -211,10 +208,10 @@ paths:
       parameters:
       - name: room
         in: path
-        description: A room's id, or `lobby`.
+        description: A room's id.
         schema:
           type: string
-        example: lobby
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
         required: true
       - name: Idempotency-Key
         in: header
@@ -410,10 +407,10 @@ paths:
       parameters:
       - name: room
         in: path
-        description: A room's id, or `lobby`.
+        description: A room's id.
         schema:
           type: string
-        example: lobby
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
         required: true
       - name: Idempotency-Key
         in: header
@@ -1314,10 +1311,10 @@ paths:
       parameters:
       - name: room
         in: path
-        description: A room's id, or `lobby`.
+        description: A room's id.
         schema:
           type: string
-        example: lobby
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
         required: true
       responses:
         '204':
@@ -1356,10 +1353,10 @@ paths:
       parameters:
       - name: room
         in: path
-        description: A room's id, or `lobby`.
+        description: A room's id.
         schema:
           type: string
-        example: lobby
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
         required: true
       - name: Idempotency-Key
         in: header
@@ -1417,10 +1414,10 @@ paths:
       parameters:
       - name: room
         in: path
-        description: A room's id, or `lobby`.
+        description: A room's id.
         schema:
           type: string
-        example: lobby
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
         required: true
       - name: Idempotency-Key
         in: header
@@ -1481,10 +1478,10 @@ paths:
       parameters:
       - name: room
         in: path
-        description: A room's id, or `lobby`.
+        description: A room's id.
         schema:
           type: string
-        example: lobby
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
         required: true
       - name: Idempotency-Key
         in: header
@@ -1551,10 +1548,10 @@ paths:
       parameters:
       - name: room
         in: path
-        description: A room's id, or `lobby`.
+        description: A room's id.
         schema:
           type: string
-        example: lobby
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
         required: true
       responses:
         '200':
@@ -1595,10 +1592,10 @@ paths:
       parameters:
       - name: room
         in: path
-        description: A room's id, or `lobby`.
+        description: A room's id.
         schema:
           type: string
-        example: lobby
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
         required: true
       - name: player
         in: path
@@ -1646,10 +1643,10 @@ paths:
       parameters:
       - name: room
         in: path
-        description: A room's id, or `lobby`.
+        description: A room's id.
         schema:
           type: string
-        example: lobby
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
         required: true
       - name: player
         in: path
@@ -1695,10 +1692,10 @@ paths:
       parameters:
       - name: room
         in: path
-        description: A room's id, or `lobby`.
+        description: A room's id.
         schema:
           type: string
-        example: lobby
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
         required: true
       - name: Idempotency-Key
         in: header
@@ -1887,9 +1884,6 @@ paths:
           type: array
           minItems: 2
           maxItems: 100
-          examples:
-          - - Heads
-            - Tails
           items:
             type: string
             maxLength: 24
@@ -2270,21 +2264,32 @@ components:
       required:
       - detail
       - pointer
+      examples:
+      - pointer: '#/rounds'
+        detail: Must be a whole number from 1 to 10000.
     Problem:
       type: object
       properties:
         type:
           type: string
           description: A stable name for the kind of problem.
+          examples:
+          - urn:terning:problem:not-found
         title:
           type: string
           description: The same for people.
+          examples:
+          - Not found
         status:
           type: integer
           description: The HTTP status.
+          examples:
+          - 404
         detail:
           type: string
           description: The cause.
+          examples:
+          - There is no roll with this id.
         errors:
           type: array
           description: One item for each field at fault.
@@ -2301,6 +2306,11 @@ components:
       - status
       - title
       - type
+      examples:
+      - type: urn:terning:problem:not-found
+        title: Not found
+        status: 404
+        detail: There is no roll with this id.
     NewRoll:
       type: object
       properties:
@@ -2348,9 +2358,6 @@ components:
           minItems: 2
           maxItems: 100
           description: A name for each face, from face 1. `count` alone will then do for a notation.
-          examples:
-          - - Heads
-            - Tails
           items:
             type: string
             maxLength: 24
@@ -2456,9 +2463,9 @@ components:
           type: array
           description: Every die on the table, term by term, in the order thrown.
           examples:
-          - - 5
+          - - 2
+            - 4
             - 1
-            - 6
             - 3
           items:
             type: integer
@@ -2473,7 +2480,7 @@ components:
           type: array
           description: Positions, from 0, of the dice that do not count.
           examples:
-          - - 1
+          - - 2
           items:
             type: integer
         changed:
@@ -2487,12 +2494,12 @@ components:
           type: integer
           description: The dice that count, added up.
           examples:
-          - 14
+          - 9
         total:
           type: integer
           description: The value of the whole notation.
           examples:
-          - 16
+          - 11
       required:
       - changed
       - dice
@@ -2509,26 +2516,26 @@ components:
           - 'null'
           description: The highest die that counts. Null when none does.
           examples:
-          - 6
+          - 4
         lowest:
           type:
           - integer
           - 'null'
           description: The lowest.
           examples:
-          - 3
+          - 2
         mean_die:
           type:
           - number
           - 'null'
           description: Their mean.
           examples:
-          - 4.67
+          - 3.0
         mean_total:
           type: number
           description: The mean of the rounds' totals.
           examples:
-          - 16.0
+          - 11.0
       required:
       - highest
       - lowest
@@ -2540,16 +2547,33 @@ components:
         receipt:
           type: string
           description: The log entry, as a signed note.
+          examples:
+          - |
+            terning-entry/v1
+            log terning/3f9a1c0b7d2e4a58
+            index 0
+            room 7802fcdc61963ae3257d6a5d695d7fc893e667d6fa8d2aa962c27cdcc72bfd75
+            kind roll
+            hidden 0
+            seq 1
+            prev 0000000000000000000000000000000000000000000000000000000000000000
+            body c7292316498b5967929519007248d7f35e7e095953ca191369e77fe73521b296
+
+            — terning/3f9a1c0b7d2e4a58 Q3MDieSOOb5o/EwPaTdS9iVCPqOQRcqN3I9RrjFJC818hsEM8goiMduDP/JOPFEYPvF7M9t7t4OuS3kfdjM8KRIBUQM=
         body:
           type:
           - string
           - 'null'
           description: The JSON that the entry commits to. Null while the roll is hidden from you.
+          examples:
+          - '{"id":"9tQ2xk7VbN4mR8cW1pLs5A","time":"2026-01-05T18:30:12.345Z","by":"owner","notation":"4d6kh3+2","rounds":1,"hidden":false,"max_throws":null,"parent":null,"throw":1,"held":[],"text":null,"server_seed":"000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f","draws":[[4,6]],"digest":"82b1dadfae5e6899e18d9775f9123790000566e600c961dbc17fe66f16a8db33"}'
         text:
           type:
           - string
           - 'null'
           description: The JSON with the name and label that the body commits to, unless erased or hidden.
+          examples:
+          - null
       required:
       - body
       - receipt
@@ -2564,14 +2588,14 @@ components:
           - 9tQ2xk7VbN4mR8cW1pLs5A
         room:
           type: string
-          description: The room's id.
+          description: The room's id, or `lobby`.
           examples:
-          - lobby
+          - Zk3vQ8mTn1bXc7RrW0yLpA
         seq:
           type: integer
           description: 'The roll''s number in its room: 1, 2, 3 and on, with no gaps.'
           examples:
-          - 17
+          - 1
         status:
           type: string
           enum:
@@ -2596,7 +2620,7 @@ components:
           - 'null'
           description: 'Whose token made it: `anyone`, `owner` or a player''s id.'
           examples:
-          - anyone
+          - owner
         player:
           type:
           - string
@@ -2777,6 +2801,63 @@ components:
       - terms
       - throw
       - url
+      examples:
+      - id: 9tQ2xk7VbN4mR8cW1pLs5A
+        room: Zk3vQ8mTn1bXc7RrW0yLpA
+        seq: 1
+        status: done
+        hidden: false
+        created_at: '2026-01-05T18:30:12.345Z'
+        by: owner
+        player: null
+        label: null
+        erased: false
+        notation: 4d6kh3+2
+        rounds: 1
+        notices: []
+        terms:
+        - notation: 4d6kh3
+          sides: 6
+        results:
+        - dice:
+          - 2
+          - 4
+          - 1
+          - 3
+          per_term:
+          - 4
+          dropped:
+          - 2
+          changed: []
+          sum: 9
+          total: 11
+        omitted: null
+        summary:
+          highest: 4
+          lowest: 2
+          mean_die: 3.0
+          mean_total: 11.0
+        parent: null
+        held: []
+        throw: 1
+        max_throws: null
+        url: https://dice.example/r/9tQ2xk7VbN4mR8cW1pLs5A
+        share_url: https://dice.example/?notation=4d6kh3%2B2
+        records:
+        - receipt: |
+            terning-entry/v1
+            log terning/3f9a1c0b7d2e4a58
+            index 0
+            room 7802fcdc61963ae3257d6a5d695d7fc893e667d6fa8d2aa962c27cdcc72bfd75
+            kind roll
+            hidden 0
+            seq 1
+            prev 0000000000000000000000000000000000000000000000000000000000000000
+            body c7292316498b5967929519007248d7f35e7e095953ca191369e77fe73521b296
+
+            — terning/3f9a1c0b7d2e4a58 Q3MDieSOOb5o/EwPaTdS9iVCPqOQRcqN3I9RrjFJC818hsEM8goiMduDP/JOPFEYPvF7M9t7t4OuS3kfdjM8KRIBUQM=
+          body: '{"id":"9tQ2xk7VbN4mR8cW1pLs5A","time":"2026-01-05T18:30:12.345Z","by":"owner","notation":"4d6kh3+2","rounds":1,"hidden":false,"max_throws":null,"parent":null,"throw":1,"held":[],"text":null,"server_seed":"000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f","draws":[[4,6]],"digest":"82b1dadfae5e6899e18d9775f9123790000566e600c961dbc17fe66f16a8db33"}'
+          text: null
     NewBatch:
       type: object
       properties:
@@ -2864,19 +2945,38 @@ components:
         receipt:
           type: string
           description: The log entry, as a signed note.
+          examples:
+          - |
+            terning-entry/v1
+            log terning/3f9a1c0b7d2e4a58
+            index 0
+            room 7802fcdc61963ae3257d6a5d695d7fc893e667d6fa8d2aa962c27cdcc72bfd75
+            kind roll
+            hidden 0
+            seq 1
+            prev 0000000000000000000000000000000000000000000000000000000000000000
+            body c7292316498b5967929519007248d7f35e7e095953ca191369e77fe73521b296
+
+            — terning/3f9a1c0b7d2e4a58 Q3MDieSOOb5o/EwPaTdS9iVCPqOQRcqN3I9RrjFJC818hsEM8goiMduDP/JOPFEYPvF7M9t7t4OuS3kfdjM8KRIBUQM=
         body:
           type:
           - string
           - 'null'
           description: The JSON that the entry commits to. Null while the roll is hidden from you.
+          examples:
+          - '{"id":"9tQ2xk7VbN4mR8cW1pLs5A","time":"2026-01-05T18:30:12.345Z","by":"owner","notation":"4d6kh3+2","rounds":1,"hidden":false,"max_throws":null,"parent":null,"throw":1,"held":[],"text":null,"server_seed":"000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f","draws":[[4,6]],"digest":"82b1dadfae5e6899e18d9775f9123790000566e600c961dbc17fe66f16a8db33"}'
         text:
           type:
           - string
           - 'null'
           description: The JSON with the name and label that the body commits to, unless erased or hidden.
+          examples:
+          - null
         path:
           type: array
           description: The RFC 6962 audit path from the entry to the checkpoint, in base64.
+          examples:
+          - []
           items:
             type: string
       required:
@@ -2894,14 +2994,14 @@ components:
           - 9tQ2xk7VbN4mR8cW1pLs5A
         room:
           type: string
-          description: The room's id.
+          description: The room's id, or `lobby`.
           examples:
-          - lobby
+          - Zk3vQ8mTn1bXc7RrW0yLpA
         seq:
           type: integer
           description: 'The roll''s number in its room: 1, 2, 3 and on, with no gaps.'
           examples:
-          - 17
+          - 1
         status:
           type: string
           enum:
@@ -2926,7 +3026,7 @@ components:
           - 'null'
           description: 'Whose token made it: `anyone`, `owner` or a player''s id.'
           examples:
-          - anyone
+          - owner
         player:
           type:
           - string
@@ -3085,6 +3185,13 @@ components:
         checkpoint:
           type: string
           description: The log's size and root, as a signed note.
+          examples:
+          - |
+            terning/3f9a1c0b7d2e4a58
+            1
+            5AOQQTvZpRMUmWknAWn6LpGc7RS/x1UJ/NtNFL//jd4=
+
+            — terning/3f9a1c0b7d2e4a58 Q3MDibM8c98SmQI253ZsLmx1NTvROuxGpK8C7chrUkE4IvpZqjGGhTmCLrPhJLb7YGOxTQJlyL7l/UTz+r5yeL+xGQM=
       required:
       - by
       - checkpoint
@@ -3111,6 +3218,70 @@ components:
       - terms
       - throw
       - url
+      examples:
+      - id: 9tQ2xk7VbN4mR8cW1pLs5A
+        room: Zk3vQ8mTn1bXc7RrW0yLpA
+        seq: 1
+        status: done
+        hidden: false
+        created_at: '2026-01-05T18:30:12.345Z'
+        by: owner
+        player: null
+        label: null
+        erased: false
+        notation: 4d6kh3+2
+        rounds: 1
+        notices: []
+        terms:
+        - notation: 4d6kh3
+          sides: 6
+        results:
+        - dice:
+          - 2
+          - 4
+          - 1
+          - 3
+          per_term:
+          - 4
+          dropped:
+          - 2
+          changed: []
+          sum: 9
+          total: 11
+        omitted: null
+        summary:
+          highest: 4
+          lowest: 2
+          mean_die: 3.0
+          mean_total: 11.0
+        parent: null
+        held: []
+        throw: 1
+        max_throws: null
+        url: https://dice.example/r/9tQ2xk7VbN4mR8cW1pLs5A
+        share_url: https://dice.example/?notation=4d6kh3%2B2
+        records:
+        - receipt: |
+            terning-entry/v1
+            log terning/3f9a1c0b7d2e4a58
+            index 0
+            room 7802fcdc61963ae3257d6a5d695d7fc893e667d6fa8d2aa962c27cdcc72bfd75
+            kind roll
+            hidden 0
+            seq 1
+            prev 0000000000000000000000000000000000000000000000000000000000000000
+            body c7292316498b5967929519007248d7f35e7e095953ca191369e77fe73521b296
+
+            — terning/3f9a1c0b7d2e4a58 Q3MDieSOOb5o/EwPaTdS9iVCPqOQRcqN3I9RrjFJC818hsEM8goiMduDP/JOPFEYPvF7M9t7t4OuS3kfdjM8KRIBUQM=
+          body: '{"id":"9tQ2xk7VbN4mR8cW1pLs5A","time":"2026-01-05T18:30:12.345Z","by":"owner","notation":"4d6kh3+2","rounds":1,"hidden":false,"max_throws":null,"parent":null,"throw":1,"held":[],"text":null,"server_seed":"000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f","draws":[[4,6]],"digest":"82b1dadfae5e6899e18d9775f9123790000566e600c961dbc17fe66f16a8db33"}'
+          text: null
+          path: []
+        checkpoint: |
+          terning/3f9a1c0b7d2e4a58
+          1
+          5AOQQTvZpRMUmWknAWn6LpGc7RS/x1UJ/NtNFL//jd4=
+
+          — terning/3f9a1c0b7d2e4a58 Q3MDibM8c98SmQI253ZsLmx1NTvROuxGpK8C7chrUkE4IvpZqjGGhTmCLrPhJLb7YGOxTQJlyL7l/UTz+r5yeL+xGQM=
     Frequency:
       type: object
       properties:
@@ -3288,6 +3459,10 @@ components:
             type: integer
         chi_square:
           description: Null when the throws are too few.
+          examples:
+          - statistic: 1.0
+            degrees_of_freedom: 5
+            p_value: 0.963
           anyOf:
           - $ref: '#/components/schemas/ChiSquare'
           - type: 'null'
@@ -3310,6 +3485,21 @@ components:
       - faces
       - sides
       - verdict
+      examples:
+      - sides: 6
+        count: 60
+        faces:
+        - 9
+        - 12
+        - 8
+        - 11
+        - 10
+        - 10
+        chi_square:
+          statistic: 1.0
+          degrees_of_freedom: 5
+          p_value: 0.963
+        verdict: consistent
     Stats:
       type: object
       properties:
@@ -3325,6 +3515,22 @@ components:
             type: string
       required:
       - dice
+      examples:
+      - dice:
+        - sides: 6
+          count: 60
+          faces:
+          - 9
+          - 12
+          - 8
+          - 11
+          - 10
+          - 10
+          chi_square:
+            statistic: 1.0
+            degrees_of_freedom: 5
+            p_value: 0.963
+          verdict: consistent
     NewRoom:
       type: object
       properties:
@@ -3384,6 +3590,8 @@ components:
         owner_token:
           type: string
           description: Shown only here. Only its hash is kept.
+          examples:
+          - owner_H7EF6PbW4TGYK4XM0fby8RbkdWtR83qPx-T4_zWm7Ik
       required:
       - created_at
       - id
@@ -3391,6 +3599,13 @@ components:
       - name
       - owner_token
       - url
+      examples:
+      - id: Zk3vQ8mTn1bXc7RrW0yLpA
+        name: Friday Yatzy
+        url: https://dice.example/rooms/Zk3vQ8mTn1bXc7RrW0yLpA
+        created_at: '2026-01-05T18:30:12.345Z'
+        last_seq: 0
+        owner_token: owner_H7EF6PbW4TGYK4XM0fby8RbkdWtR83qPx-T4_zWm7Ik
     Room:
       type: object
       properties:
@@ -3437,6 +3652,12 @@ components:
       - last_seq
       - name
       - url
+      examples:
+      - id: Zk3vQ8mTn1bXc7RrW0yLpA
+        name: Friday Yatzy
+        url: https://dice.example/rooms/Zk3vQ8mTn1bXc7RrW0yLpA
+        created_at: '2026-01-05T18:30:12.345Z'
+        last_seq: 0
     RoomPage:
       type: object
       properties:
@@ -3541,12 +3762,24 @@ components:
       - name
       - url
       - you
+      examples:
+      - id: Zk3vQ8mTn1bXc7RrW0yLpA
+        name: Friday Yatzy
+        url: https://dice.example/rooms/Zk3vQ8mTn1bXc7RrW0yLpA
+        created_at: '2026-01-05T18:30:12.345Z'
+        last_seq: 0
+        you:
+          role: owner
+          id: null
+          name: null
     OwnerToken:
       type: object
       properties:
         owner_token:
           type: string
           description: Shown only here. Only its hash is kept.
+          examples:
+          - owner_H7EF6PbW4TGYK4XM0fby8RbkdWtR83qPx-T4_zWm7Ik
       required:
       - owner_token
     NewPlayer:
@@ -3589,9 +3822,13 @@ components:
         token:
           type: string
           description: Shown only here. Only its hash is kept.
+          examples:
+          - player_fSes1-8wZ5vyekSBrFWZINv7Sauw8Cdq76INs6vLCc0
         url:
           type: string
           description: The room's page, with the token in its fragment, which browsers do not send.
+          examples:
+          - https://dice.example/rooms/Zk3vQ8mTn1bXc7RrW0yLpA#token=player_fSes1-8wZ5vyekSBrFWZINv7Sauw8Cdq76INs6vLCc0
         name_taken:
           type: boolean
           description: True if an earlier player of the room has this name too.
@@ -3604,6 +3841,13 @@ components:
       - revoked
       - token
       - url
+      examples:
+      - id: b5Hn0sVxQe2Jd9TgK4uMcw
+        name: Red
+        revoked: false
+        created_at: '2026-01-05T18:30:12.345Z'
+        token: player_fSes1-8wZ5vyekSBrFWZINv7Sauw8Cdq76INs6vLCc0
+        url: https://dice.example/rooms/Zk3vQ8mTn1bXc7RrW0yLpA#token=player_fSes1-8wZ5vyekSBrFWZINv7Sauw8Cdq76INs6vLCc0
     Player:
       type: object
       properties:
@@ -3682,7 +3926,7 @@ components:
           type: integer
           description: How many rolls lost their text.
           examples:
-          - 12
+          - 0
         players:
           type: integer
           description: How many players were revoked. With `rolls` 0 too, the room had no such name.
@@ -3690,6 +3934,8 @@ components:
           - 1
         record:
           description: The log's entry on it, or the first of several. Null when there was no text to erase.
+          examples:
+          - null
           anyOf:
           - $ref: '#/components/schemas/Record'
           - type: 'null'
@@ -3702,12 +3948,18 @@ components:
       - players
       - record
       - rolls
+      examples:
+      - rolls: 0
+        players: 1
+        record: null
     SiteChange:
       type: object
       properties:
         id:
           type: string
           description: The leaf hash of its entry in the log, in hex.
+          examples:
+          - e40390413bd9a513149969270169fa2e919ced14bfc75509fcdb4d14bfff8dde
         type:
           type: string
           description: '`roll.created`, `roll.updated`, `rolls.erased`, `room.closed`, `room.deleted` or `log.restored`.
@@ -3777,6 +4029,8 @@ components:
         cursor:
           type: string
           description: Opaque. Send it as `after` to get what follows this page.
+          examples:
+          - iJ5oi_WfIiSwuOEzAAAAAAAAAAAAAAAAAAAAAOQDkEE72aUTFJlpJwFp-i6RnO0Uv8dVCfzbTRS__43e
       required:
       - cursor
       - data
@@ -3818,6 +4072,9 @@ components:
         terms:
           type: array
           description: The dice terms, from left to right.
+          examples:
+          - - notation: 2d6
+              sides: 6
           items:
             $ref: '#/components/schemas/Term'
         notices:
@@ -3852,6 +4109,17 @@ components:
       - rounds
       - share_url
       - terms
+      examples:
+      - notation: 2d6+3
+        rounds: 1
+        max_throws: null
+        min: 5
+        max: 15
+        terms:
+        - notation: 2d6
+          sides: 6
+        notices: []
+        share_url: https://dice.example/?notation=2d6%2B3
     Chance:
       type: object
       properties:
@@ -3968,15 +4236,24 @@ components:
           type: integer
           description: How many entries it holds.
           examples:
-          - 17
+          - 1
         keys:
           type: array
           description: The keys that verify its signatures.
+          examples:
+          - - terning/3f9a1c0b7d2e4a58+43730389+ATtqJ7zOtqQtYqOo0CpvDXNlMhV3HeJDpjrASKGLWdop
           items:
             type: string
         checkpoint:
           type: string
           description: Its size and root, as a signed note.
+          examples:
+          - |
+            terning/3f9a1c0b7d2e4a58
+            1
+            5AOQQTvZpRMUmWknAWn6LpGc7RS/x1UJ/NtNFL//jd4=
+
+            — terning/3f9a1c0b7d2e4a58 Q3MDibM8c98SmQI253ZsLmx1NTvROuxGpK8C7chrUkE4IvpZqjGGhTmCLrPhJLb7YGOxTQJlyL7l/UTz+r5yeL+xGQM=
       required:
       - checkpoint
       - keys
@@ -3988,6 +4265,19 @@ components:
         entries:
           type: array
           description: Receipts, in the log's order.
+          examples:
+          - - |
+              terning-entry/v1
+              log terning/3f9a1c0b7d2e4a58
+              index 0
+              room 7802fcdc61963ae3257d6a5d695d7fc893e667d6fa8d2aa962c27cdcc72bfd75
+              kind roll
+              hidden 0
+              seq 1
+              prev 0000000000000000000000000000000000000000000000000000000000000000
+              body c7292316498b5967929519007248d7f35e7e095953ca191369e77fe73521b296
+
+              — terning/3f9a1c0b7d2e4a58 Q3MDieSOOb5o/EwPaTdS9iVCPqOQRcqN3I9RrjFJC818hsEM8goiMduDP/JOPFEYPvF7M9t7t4OuS3kfdjM8KRIBUQM=
           items:
             type: string
       required:
@@ -3999,10 +4289,12 @@ components:
           type: integer
           description: The size that the proof leads to.
           examples:
-          - 17
+          - 1
         path:
           type: array
           description: The RFC 6962 consistency proof, in base64.
+          examples:
+          - []
           items:
             type: string
       required:
@@ -4025,93 +4317,138 @@ components:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:malformed
+            title: The request is malformed
+            status: 400
+            detail: 'The JSON must be an object, such as {"notation": "2d6"}.'
     unauthenticated:
       description: 'A valid token is needed: `urn:terning:problem:unauthenticated`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:unauthenticated
+            title: A valid token is needed
+            status: 401
+            detail: The Authorization header must read `Bearer TOKEN`.
     forbidden:
       description: 'This token may not do that: `urn:terning:problem:forbidden`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:forbidden
+            title: This token may not do that
+            status: 403
+            detail: A player's token rolls as that player only. Leave `player` out.
     not-found:
       description: 'Not found: `urn:terning:problem:not-found`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:not-found
+            title: Not found
+            status: 404
+            detail: There is no roll with this id.
     timeout:
       description: 'The request was too slow: `urn:terning:problem:timeout`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:timeout
+            title: The request was too slow
+            status: 408
+            detail: The body took too long to arrive.
     conflict:
       description: 'That is not possible now: `urn:terning:problem:conflict`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:conflict
+            title: That is not possible now
+            status: 409
+            detail: This is not a two-step roll, so there is nothing to finish.
     gone:
       description: 'The room has been deleted: `urn:terning:problem:gone`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:gone
+            title: The room has been deleted
+            status: 410
+            detail: The room has been deleted, with its rolls. Only its export can still be fetched.
     too-large:
       description: 'The request is too large: `urn:terning:problem:too-large`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
-    address-too-long:
-      description: 'The address is too long: `urn:terning:problem:address-too-long`'
-      content:
-        application/problem+json:
-          schema:
-            $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:too-large
+            title: The request is too large
+            status: 413
+            detail: The body must be at most 64 KiB.
     unsupported-media-type:
       description: 'The body''s type is not supported: `urn:terning:problem:unsupported-media-type`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
-    expectation-failed:
-      description: 'The expectation cannot be met: `urn:terning:problem:expectation-failed`'
-      content:
-        application/problem+json:
-          schema:
-            $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:unsupported-media-type
+            title: The body's type is not supported
+            status: 415
+            detail: Send the body with a Content-Type of application/json or application/x-www-form-urlencoded.
     invalid:
       description: 'The request is not valid: `urn:terning:problem:invalid`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:invalid
+            title: The request is not valid
+            status: 422
+            detail: 'rounds: Must be a whole number from 1 to 10000.'
+            errors:
+            - pointer: '#/rounds'
+              detail: Must be a whole number from 1 to 10000.
     rate-limited:
       description: 'The rate limit is reached: `urn:terning:problem:rate-limited`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:rate-limited
+            title: The rate limit is reached
+            status: 429
+            detail: This would pass the limit of 12,000 points a minute. Try again in 42 s.
       headers:
         Retry-After:
           $ref: '#/components/headers/Retry-After'
-    headers-too-large:
-      description: 'The headers are too large: `urn:terning:problem:headers-too-large`'
-      content:
-        application/problem+json:
-          schema:
-            $ref: '#/components/schemas/Problem'
     unavailable:
       description: 'The service is unavailable: `urn:terning:problem:unavailable`'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            type: urn:terning:problem:unavailable
+            title: The service is unavailable
+            status: 503
+            detail: The database cannot be used just now.
       headers:
         Retry-After:
           $ref: '#/components/headers/Retry-After'

@@ -10,6 +10,8 @@ from openapi_spec_validator import OpenAPIV31SpecValidator
 from terning import dice
 from terning.api.openapi import describe_api
 from terning.api.operations import DECLARED
+from terning.dice import fit
+from terning.verify import verify
 from terning.words import ENGLISH
 from tests.support.description import Description
 from tests.support.two_step import commits
@@ -48,6 +50,38 @@ def test_an_example_answer_is_what_its_notation_gets(sqlite_app, schema, path):
     answer = sqlite_app.client.read(path, notation=example["notation"])
     for name in example.keys() & answer.keys() - {"share_url"}:
         assert (round(answer[name], 3) if isinstance(answer[name], float) else answer[name]) == example[name]
+
+
+def test_each_example_answer_fits_its_schema_and_the_roll_verifies():
+    description = Description(spec := describe_api())
+    schemas = spec["components"]["schemas"]
+    examples = {name: schema["examples"][0] for name, schema in schemas.items() if "examples" in schema}
+    for name, example in examples.items():
+        description.validate(example, schemas[name])
+    [[key]] = schemas["Log"]["properties"]["keys"]["examples"]
+    assert [verify(examples[name], key=key).verdict for name in ("Roll", "Proof")] == ["verified"] * 2
+    die = examples["DieStats"]
+    assert die["chi_square"] == pytest.approx(fit.chi_square(die["faces"], [10] * 6), abs=0.001)
+
+
+def test_the_example_refusals_are_what_the_server_says(sqlite_app):
+    api, owner, deleted = sqlite_app.client, sqlite_app.client.new_room(), sqlite_app.client.new_room()
+    deleted.request("DELETE", deleted.path)
+    answers = [
+        api.request("POST", "/v1/rolls", json=[]),
+        api.request("GET", "/v1/rolls", headers={"Authorization": "Basic x"}),
+        owner.new_player("Red").post(f"{owner.path}/rolls", notation="2d6", player="Blue"),
+        api.get("/v1/rolls/unknown"),
+        api.post(f"/v1/rolls/{api.roll()['id']}/finish", client_seeds=["00" * 32]),
+        api.get(deleted.path),
+        api.post("/v1/rolls", label="x" * 70_000),
+        api.request("POST", "/v1/rolls", data="2d6", headers={"Content-Type": "text/html"}),
+        api.post("/v1/rolls", notation="2d6", rounds=0),
+    ]
+    responses = describe_api()["components"]["responses"]
+    for said in (answer.json() for answer in answers):
+        [body] = responses[said["type"].rpartition(":")[2]]["content"].values()
+        assert said == body["example"]
 
 
 def test_each_example_request_is_accepted(sqlite_app):

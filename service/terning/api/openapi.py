@@ -20,7 +20,9 @@ from werkzeug.routing import Rule
 from terning.api import changes, history, inputs, outputs, probes, problems, public_log, rolls, rooms, setups
 from terning.api.answers import JSON
 from terning.api.operations import DECLARED, Operation
+from terning.api.outputs import examples
 from terning.api.schemas import Nothing
+from terning.records.entries import LOBBY
 
 RESOURCES = (rolls, history, rooms, changes, setups, public_log, probes)
 
@@ -31,9 +33,9 @@ A form will do in place of a JSON body, except for a batch. Unknown fields and p
 Errors are RFC 9457 problems. Later releases may add fields to any answer.
 """
 _PATH_PARTS = {
-    "id": ("A roll's id.", "9tQ2xk7VbN4mR8cW1pLs5A"),
-    "room": ("A room's id, or `lobby`.", "lobby"),
-    "player": ("A player's id.", "b5Hn0sVxQe2Jd9TgK4uMcw"),
+    "id": ("A roll's id.", examples.ROLL_ID),
+    "room": ("A room's id, or `lobby`.", LOBBY),
+    "player": ("A player's id.", examples.PLAYER_ID),
 }
 _HEADERS = {
     "Location": "The address of what was made.",
@@ -70,8 +72,8 @@ def describe_api() -> dict[str, Any]:
     )
     for name, description in _HEADERS.items():
         spec.components.header(name, {"description": description, "schema": {"type": "string"}})
-    for status in sorted(problems.KINDS.keys() - {405, 500}):
-        spec.components.response(problems.KINDS[status][0], _problem(status))
+    for refusal in examples.REFUSALS:
+        spec.components.response(problems.KINDS[refusal.status][0], _problem(refusal))
     app = Flask(__name__, static_folder=None)
     for module in RESOURCES:
         app.register_blueprint(module.blueprint)
@@ -82,8 +84,12 @@ def describe_api() -> dict[str, Any]:
             rule.rule.replace("<", "{").replace(">", "}"), operations={operation.method.lower(): described}
         )
     document = spec.to_dict()
-    for name, schema in document["components"]["schemas"].items():
+    schemas = document["components"]["schemas"]
+    for name, schema in schemas.items():
         _adjust(schema, is_request=hasattr(inputs, name))
+        # A viewer would make up an answer with all its optional fields, which never come together.
+        if not hasattr(inputs, name) and len(schema["required"]) < len(schema["properties"]):
+            schema["examples"] = [_example_of(schema, schemas)]
     return document
 
 
@@ -97,6 +103,19 @@ def _adjust(schema: dict[str, Any], *, is_request: bool) -> None:
             field["description"] += f" The default is {json.dumps(field.pop('default'))}."
 
 
+def _example_of(schema: dict[str, Any], schemas: dict[str, Any]) -> Any:
+    """Its own example, or one made of those of its required parts."""
+    match schema:
+        case {"examples": [example, *_]}:
+            return example
+        case {"$ref": address} | {"anyOf": [{"$ref": address}, *_]}:
+            return _example_of(schemas[address.rpartition("/")[2]], schemas)
+        case {"items": item}:
+            return [_example_of(item, schemas)]
+    fields = schema["properties"]
+    return {name: _example_of(fields[name], schemas) for name in fields if name in schema["required"]}
+
+
 def _operation(rule: Rule, operation: Operation, docstring: str) -> dict[str, Any]:
     tag, name = rule.endpoint.split(".")
     summary, _, description = docstring.partition("\n\n")
@@ -105,9 +124,12 @@ def _operation(rule: Rule, operation: Operation, docstring: str) -> dict[str, An
     if words := [*description.split(), *([_AS_A_TABLE] if has_tables else [])]:
         described["description"] = " ".join(words)
     described["security"] = [{"token": []}] if operation.needs_token else [{}, {"token": []}]
+    parts = (
+        _PATH_PARTS | {"room": ("A room's id.", examples.ROOM_ID)} if operation.needs_token else _PATH_PARTS
+    )
     described["parameters"] = [
         {"name": part, "in": "path", "description": about, "schema": {"type": "string"}, "example": example}
-        for part, (about, example) in _PATH_PARTS.items()
+        for part, (about, example) in parts.items()
         if part in rule.arguments
     ]
     if operation.method == "POST":
@@ -159,10 +181,12 @@ def _refusals(rule: Rule, operation: Operation) -> set[int]:
     return statuses
 
 
-def _problem(status: int) -> dict[str, Any]:
-    slug, title = problems.KINDS[status]
+def _problem(example: problems.Problem) -> dict[str, Any]:
+    slug, title = problems.KINDS[example.status]
+    body = {"schema": outputs.Problem, "example": json.loads(example.encode())}
     described = {
         "description": f"{title}: `{problems.TYPE_PREFIX}{slug}`",
-        "content": {problems.MEDIA_TYPE: {"schema": outputs.Problem}},
+        "content": {problems.MEDIA_TYPE: body},
     }
-    return described | {"headers": {"Retry-After": "Retry-After"}} if status in (429, 503) else described
+    asks_to_wait = example.status in (429, 503)
+    return described | {"headers": {"Retry-After": "Retry-After"}} if asks_to_wait else described

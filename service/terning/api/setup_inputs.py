@@ -57,10 +57,7 @@ class SetupQuery(NotationQuery):
         Text(MAX_FACE_NAME, required=True),
         MIN_FACES,
         MAX_FACES,
-        **about(
-            "A name for each face, from face 1. `count` alone will then do for a notation.",
-            ["Heads", "Tails"],
-        ),
+        **about("A name for each face, from face 1. `count` alone will then do for a notation."),
     )
 
 

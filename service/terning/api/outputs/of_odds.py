@@ -15,7 +15,7 @@ class Setup(Schema):
     max_throws = maybe_whole("How many throws a turn may have.", None)
     min = maybe_whole("No total is lower. Null when unbounded.", 5)
     max = maybe_whole("No total is higher. Null when unbounded.", 15)
-    terms = list_of(Term, "The dice terms, from left to right.")
+    terms = list_of(Term, "The dice terms, from left to right.", [{"notation": "2d6", "sides": 6}])
     notices = list_of(Notice, "Where other rollers read the notation differently.", [])
     share_url = text("A link to these settings.", "https://dice.example/?notation=2d6%2B3")
     explanation = text("With `explain`: what the notation means, in plain words.", required=False)
@@ -80,7 +80,12 @@ class DieStats(Schema):
     fate = flag("True for Fate dice, whose faces are minus, blank and plus.", True, required=False)
     count = whole("How many faces were thrown. A held die is not thrown again.", 60)
     faces = list_of(fields.Integer, "How often each came, from 1 up.", [9, 12, 8, 11, 10, 10], nullable=True)
-    chi_square = one_of(ChiSquare, "Null when the throws are too few.", nullable=True)
+    chi_square = one_of(
+        ChiSquare,
+        "Null when the throws are too few.",
+        {"statistic": 1.0, "degrees_of_freedom": 5, "p_value": 0.963},
+        nullable=True,
+    )
     verdict = maybe_text(
         "Null, like `faces`, when there are too many faces to list.", "consistent", validate=_VERDICTS
     )

@@ -4,6 +4,7 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
+from terning.api.outputs import examples
 from terning.api.outputs.shorthand import (
     flag,
     list_of,
@@ -37,39 +38,43 @@ class Change(Schema):
 
 
 class Result(Schema):
-    dice = list_of(fields.Integer, "Every die on the table, term by term, in the order thrown.", [5, 1, 6, 3])
+    dice = list_of(fields.Integer, "Every die on the table, term by term, in the order thrown.", [2, 4, 1, 3])
     per_term = list_of(fields.Integer, "How many of them belong to each of `terms`.", [4])
-    dropped = list_of(fields.Integer, "Positions, from 0, of the dice that do not count.", [1])
+    dropped = list_of(fields.Integer, "Positions, from 0, of the dice that do not count.", [2])
     changed = list_of(Change, "Dice that were rerolled, compounded, penetrated or clamped.", [])
-    sum = whole("The dice that count, added up.", 14)
-    total = whole("The value of the whole notation.", 16)
+    sum = whole("The dice that count, added up.", 9)
+    total = whole("The value of the whole notation.", 11)
 
 
 class Summary(Schema):
-    highest = maybe_whole("The highest die that counts. Null when none does.", 6)
-    lowest = maybe_whole("The lowest.", 3)
-    mean_die = maybe_real("Their mean.", 4.67)
-    mean_total = real("The mean of the rounds' totals.", 16.0)
+    highest = maybe_whole("The highest die that counts. Null when none does.", 4)
+    lowest = maybe_whole("The lowest.", 2)
+    mean_die = maybe_real("Their mean.", 3.0)
+    mean_total = real("The mean of the rounds' totals.", 11.0)
 
 
 class Record(Schema):
-    receipt = text("The log entry, as a signed note.")
-    body = maybe_text("The JSON that the entry commits to. Null while the roll is hidden from you.")
-    text = maybe_text("The JSON with the name and label that the body commits to, unless erased or hidden.")
+    receipt = text("The log entry, as a signed note.", examples.RECEIPT)
+    body = maybe_text(
+        "The JSON that the entry commits to. Null while the roll is hidden from you.", examples.BODY
+    )
+    text = maybe_text(
+        "The JSON with the name and label that the body commits to, unless erased or hidden.", None
+    )
 
 
 class Roll(Schema):
     """Of a roll that is hidden from you, all that tells of the dice or the label is null."""
 
-    id = text("Unguessable. Whoever has it can read the roll and its room.", "9tQ2xk7VbN4mR8cW1pLs5A")
-    room = text("The room's id.", "lobby")
-    seq = whole("The roll's number in its room: 1, 2, 3 and on, with no gaps.", 17)
+    id = text("Unguessable. Whoever has it can read the roll and its room.", examples.ROLL_ID)
+    room = text("The room's id, or `lobby`.", examples.ROOM_ID)
+    seq = whole("The roll's number in its room: 1, 2, 3 and on, with no gaps.", 1)
     status = text(
         "`open` until a two-step roll is finished.", "done", validate=validate.OneOf(["open", "done"])
     )
     hidden = flag("Whether only the owner can see it.", False)
-    created_at = text("By the server's clock, in UTC.", "2026-01-05T18:30:12.345Z")
-    by = maybe_text("Whose token made it: `anyone`, `owner` or a player's id.", "anyone")
+    created_at = text("By the server's clock, in UTC.", examples.TIME)
+    by = maybe_text("Whose token made it: `anyone`, `owner` or a player's id.", "owner")
     player = maybe_text("A name.", None)
     label = maybe_text("What the roll was for.", None)
     erased = flag("Whether its name and label have been erased.", False)
@@ -84,7 +89,7 @@ class Roll(Schema):
     held = list_of(fields.Integer, "The positions that were kept from it.", [], nullable=True)
     throw = maybe_whole("Which throw of its turn this is, from 1.", 1)
     max_throws = maybe_whole("How many throws the turn may have.", None)
-    url = text("The roll's page, which leads to its room.", "https://dice.example/r/9tQ2xk7VbN4mR8cW1pLs5A")
+    url = text("The roll's page, which leads to its room.", f"https://dice.example/r/{examples.ROLL_ID}")
     share_url = maybe_text("The settings alone.", "https://dice.example/?notation=4d6kh3%2B2")
     records = list_of(Record, "The roll's entries in the log, oldest first, apart from its seeds.")
     ref = text("The caller's own id for the turn.", "turn-7", required=False)
@@ -105,7 +110,7 @@ class Batch(Schema):
 
 
 class ProvedRecord(Record):
-    path = list_of(fields.String, "The RFC 6962 audit path from the entry to the checkpoint, in base64.")
+    path = list_of(fields.String, "The RFC 6962 audit path from the entry to the checkpoint, in base64.", [])
 
 
 class Proof(Roll):
@@ -113,7 +118,7 @@ class Proof(Roll):
 
     records = list_of(ProvedRecord, "The roll's entries in the log, oldest first, apart from its seeds.")
     seeds = list_of(ProvedRecord, "The entries of the seeds that were given one at a time.", required=False)
-    checkpoint = text("The log's size and root, as a signed note.")
+    checkpoint = text("The log's size and root, as a signed note.", examples.CHECKPOINT)
 
 
 class Paged(Schema):
@@ -133,14 +138,14 @@ _PAIRS = {"type": "array", "items": {"type": "array", "items": {"type": "integer
 
 
 class SiteChange(Schema):
-    id = text("The leaf hash of its entry in the log, in hex.")
+    id = text("The leaf hash of its entry in the log, in hex.", examples.LEAF.hex())
     type = text(
         "`roll.created`, `roll.updated`, `rolls.erased`, `room.closed`, `room.deleted` or `log.restored`. "
         "More may be added.",
         "roll.created",
     )
-    timestamp = text("When it happened, in UTC.", "2026-01-05T18:30:12.345Z")
-    room = maybe_text("The room's id. Null for `log.restored`.", "Zk3vQ8mTn1bXc7RrW0yLpA")
+    timestamp = text("When it happened, in UTC.", examples.TIME)
+    room = maybe_text("The room's id. Null for `log.restored`.", examples.ROOM_ID)
     data = fields.Raw(
         required=True,
         metadata={
@@ -159,4 +164,4 @@ class SiteChange(Schema):
 class ChangePage(Schema):
     data = list_of(SiteChange, "Oldest first. A page may be short, or empty, and yet not be the last.")
     has_more = flag("Whether to ask again at once.", False)
-    cursor = text("Opaque. Send it as `after` to get what follows this page.")
+    cursor = text("Opaque. Send it as `after` to get what follows this page.", examples.CURSOR)

@@ -2,15 +2,16 @@
 
 from marshmallow import Schema, fields, validate
 
+from terning.api.outputs import examples
 from terning.api.outputs.of_rolls import Paged, Record
 from terning.api.outputs.shorthand import flag, list_of, maybe_text, one_of, text, whole
 
 
 class Room(Schema):
-    id = text("Unguessable. Whoever has it can read the room.", "Zk3vQ8mTn1bXc7RrW0yLpA")
+    id = text("Unguessable. Whoever has it can read the room.", examples.ROOM_ID)
     name = maybe_text("Its name.", "Friday Yatzy")
-    url = text("The room's page.", "https://dice.example/rooms/Zk3vQ8mTn1bXc7RrW0yLpA")
-    created_at = text("In UTC.", "2026-01-05T18:30:12.345Z")
+    url = text("The room's page.", examples.ROOM_URL)
+    created_at = text("In UTC.", examples.TIME)
     last_seq = whole("The number of its newest roll, or 0.", 0)
     ref = text("Its site's own id for it.", "game-1042", required=False)
     closed = flag("True once it takes no more rolls.", True, required=False)
@@ -27,11 +28,11 @@ class VisitedRoom(Room):
 
 
 class CreatedRoom(Room):
-    owner_token = text("Shown only here. Only its hash is kept.")
+    owner_token = text("Shown only here. Only its hash is kept.", examples.OWNER_TOKEN)
 
 
 class OwnerToken(Schema):
-    owner_token = text("Shown only here. Only its hash is kept.")
+    owner_token = text("Shown only here. Only its hash is kept.", examples.OWNER_TOKEN)
 
 
 class RoomPage(Paged):
@@ -39,15 +40,18 @@ class RoomPage(Paged):
 
 
 class Player(Schema):
-    id = text("The `by` of this player's rolls.", "b5Hn0sVxQe2Jd9TgK4uMcw")
+    id = text("The `by` of this player's rolls.", examples.PLAYER_ID)
     name = maybe_text("Null once erased.", "Red")
     revoked = flag("Whether the token has been taken back.", False)
-    created_at = text("In UTC.", "2026-01-05T18:30:12.345Z")
+    created_at = text("In UTC.", examples.TIME)
 
 
 class CreatedPlayer(Player):
-    token = text("Shown only here. Only its hash is kept.")
-    url = text("The room's page, with the token in its fragment, which browsers do not send.")
+    token = text("Shown only here. Only its hash is kept.", examples.PLAYER_TOKEN)
+    url = text(
+        "The room's page, with the token in its fragment, which browsers do not send.",
+        f"{examples.ROOM_URL}#token={examples.PLAYER_TOKEN}",
+    )
     name_taken = flag("True if an earlier player of the room has this name too.", True, required=False)
 
 
@@ -56,11 +60,12 @@ class PlayerPage(Paged):
 
 
 class Erasure(Schema):
-    rolls = whole("How many rolls lost their text.", 12)
+    rolls = whole("How many rolls lost their text.", 0)
     players = whole("How many players were revoked. With `rolls` 0 too, the room had no such name.", 1)
     record = one_of(
         Record,
         "The log's entry on it, or the first of several. Null when there was no text to erase.",
+        None,
         nullable=True,
     )
     mentions = list_of(

@@ -2,24 +2,25 @@
 
 from marshmallow import Schema, fields
 
+from terning.api.outputs import examples
 from terning.api.outputs.shorthand import list_of, maybe_text, maybe_whole, text, whole
 from terning.api.schemas import about
 
 
 class Log(Schema):
-    origin = text("The log's name.", "terning/3f9a1c0b7d2e4a58")
-    size = whole("How many entries it holds.", 17)
-    keys = list_of(fields.String, "The keys that verify its signatures.")
-    checkpoint = text("Its size and root, as a signed note.")
+    origin = text("The log's name.", examples.ORIGIN)
+    size = whole("How many entries it holds.", 1)
+    keys = list_of(fields.String, "The keys that verify its signatures.", [examples.KEY])
+    checkpoint = text("Its size and root, as a signed note.", examples.CHECKPOINT)
 
 
 class Entries(Schema):
-    entries = list_of(fields.String, "Receipts, in the log's order.")
+    entries = list_of(fields.String, "Receipts, in the log's order.", [examples.RECEIPT])
 
 
 class Consistency(Schema):
-    to = whole("The size that the proof leads to.", 17)
-    path = list_of(fields.String, "The RFC 6962 consistency proof, in base64.")
+    to = whole("The size that the proof leads to.", 1)
+    path = list_of(fields.String, "The RFC 6962 consistency proof, in base64.", [])
 
 
 class Health(Schema):
@@ -38,10 +39,10 @@ class FieldError(Schema):
 
 
 class Problem(Schema):
-    type = text("A stable name for the kind of problem.")
-    title = text("The same for people.")
-    status = whole("The HTTP status.")
-    detail = text("The cause.")
+    type = text("A stable name for the kind of problem.", "urn:terning:problem:not-found")
+    title = text("The same for people.", "Not found")
+    status = whole("The HTTP status.", 404)
+    detail = text("The cause.", "There is no roll with this id.")
     errors = fields.List(fields.Nested(FieldError), **about("One item for each field at fault."))
     roll = text("For a `ref` that is taken: the id of the roll that has it.", required=False)
     room = text("For a room's `ref` that is taken: the id of that room.", required=False)

@@ -20,8 +20,10 @@ real, maybe_real = _required(fields.Float), _required(fields.Float, nullable=Tru
 flag = _required(fields.Boolean)
 
 
-def one_of(schema: type[Schema], description: str, *, nullable: bool = False) -> fields.Nested:
-    return fields.Nested(schema, required=True, allow_none=nullable, **about(description))
+def one_of(
+    schema: type[Schema], description: str, *examples: object, nullable: bool = False
+) -> fields.Nested:
+    return fields.Nested(schema, required=True, allow_none=nullable, **about(description, *examples))
 
 
 def list_of(
