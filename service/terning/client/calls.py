@@ -24,7 +24,7 @@ class Terning(RollingCalls, RoomCalls):
     """A server, as one token sees it. Threads may share a client.
 
     `key` is the log's verifier key. Without it, the first that the server shows is trusted from then on.
-    `memory` keeps that key and each room's newest receipt: give a `shelve` to keep them between runs.
+    `memory` keeps that key and each room's newest receipt: give a mapping on disk to keep them between runs.
     `patience` is for how many seconds a request is retried. `http` is for proxies, certificates and such.
     """
 
