@@ -11,7 +11,7 @@ COMPARATORS = st.sampled_from([">=", "<=", ">", "<", "=", "<>"])
 _PRINTABLE_TOKENS = """
     d6 1d20 2d4 4dF 3T6 d% d66 0 1 2 3 6 10 1000 1000000 d k к f x + - * / // ( ) { } , [ ] [[ ]] # . ;
     r ro rr ! !! !p !o kh kl dh dl -L -H min max >= <= > < = <> e cs cf df s u ds t mi xo
-    floor( ceil( round( abs( min( max( /r roll [fire] adv attack 🎲 0d6 2d1 (1+2) [[3]] .5 &{tracker}
+    floor( ceil( round( abs( min( max( /r roll [fire] adv attack 🎲 0d6 2d1 d0 (1+2) [[3]] .5 &{tracker}
     /gmr gte( ternary( type=cold
 """
 TOKENS = [

@@ -2,7 +2,8 @@
 
 import pytest
 
-from terning.dice import NotationError, parse, parse_query
+from terning.dice import DIALECTS, NotationError, parse, parse_query
+from terning.dice.parser.dialects import dialect_named
 from tests.dice.invariants import check_text
 
 ROLL20 = {
@@ -47,6 +48,7 @@ ROLL20 = {
     "[[{0,3}kh1]]d6>[[7-2]]": "3d6>=5",
 }
 FOUNDRY = {
+    "0d0cs+2d6cs": "2d6=6",
     "4d6r<3kh3": "4d6ro<3kh3",
     "4d6rr<2": "4d6rr1",
     "1d20r1=1": "1d20ro1",
@@ -108,6 +110,7 @@ REFUSED = [
     ("foundry", "6d6df", "unsupported_rule", None),
     ("foundry", "1d6x2=6", "unsupported_rule", None),
     ("foundry", "2d20r1=1kh", "unsupported_rule", None),
+    ("foundry", "1d0cs", "sides_range", None),
 ]
 
 
@@ -125,6 +128,14 @@ def test_what_cannot_be_rolled_as_it_is_there_is_refused(dialect, text, code, re
     with pytest.raises(NotationError) as refusal:
         parse(text, dialect=dialect)
     assert (refusal.value.code, refusal.value.rewrite) == (code, rewrite)
+
+
+@pytest.mark.parametrize("dialect", [None, *DIALECTS])
+@pytest.mark.parametrize("constant", ["2d0", "2d1", "0d0", "0d6"])
+def test_any_modifier_of_dice_that_are_a_constant_is_read_or_refused(constant, dialect):
+    for modifier in dialect_named(dialect).modifiers:
+        for trigger in ("", "0", ">1"):
+            check_text(f"{constant}{modifier}{trigger}+1d6", dialect=dialect)
 
 
 @pytest.mark.parametrize(

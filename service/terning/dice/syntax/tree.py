@@ -139,8 +139,8 @@ class DiceTerm:
 
     @property
     def faces(self) -> range:
-        """The values on one die, lowest first."""
-        return range(-1, 2) if self.fate else range(1, self.sides + 1)
+        """The values on one die, lowest first. There is always one: other rollers' d0 shows 0."""
+        return range(-1, 2) if self.fate else range(min(1, self.sides), self.sides + 1)
 
     def face_array(self) -> NDArray[np.int64]:
         return np.arange(self.faces.start, self.faces.stop, dtype=np.int64)
