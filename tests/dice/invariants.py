@@ -55,9 +55,7 @@ def check_rewrite(text, rewrite, dialect=None):
         assert joined & set(numbers(rewrite)) <= set(typed)
     if dialect != "roll20" and not re.search(r"[#\[]", unify(text)):
         label = unify(parse(rewrite, dialect=dialect).label or "")
-        assert not re.search(
-            r"\b[0-9]*d[0-9]|[-+*/<>=] *[0-9]|\b(?:kh|kl|rr|ro|cs|e|t)[0-9]", label, re.ASCII
-        )
+        assert not re.search(r"\b[0-9]*d[0-9]|[-+*/<>=] *[0-9]|\b(?:kh|kl|rr|ro|cs|e|t)[0-9]", label)
 
 
 def check_canonical_form(notation):

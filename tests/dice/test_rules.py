@@ -225,6 +225,16 @@ def test_a_refusal(text, code, position, rewrite):
     check_text(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "found"), [("1d20+5 t\n6", "tU+000A6"), ("1d20+5 t\t6", "tU+00096"), ("1d6+\0", "U+0000")]
+)
+def test_a_refusal_names_what_cannot_be_printed(text, found):
+    with pytest.raises(NotationError) as refusal:
+        parse(text)
+    assert refusal.value.params["found"] == found
+    assert found in refusal.value.detail
+
+
 def test_every_message_has_an_example():
     assert {code for _, code, *_ in NOTICED} == set(NOTICES)
     tested_elsewhere = {

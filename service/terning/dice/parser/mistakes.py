@@ -5,16 +5,7 @@ import unicodedata
 from fractions import Fraction
 
 from terning.dice.parser.dialects import LETTER
-from terning.dice.parser.scanner import (
-    COMPARATOR,
-    DIE_LETTER,
-    FUNCTION,
-    NAMES,
-    Edit,
-    Finding,
-    Scanner,
-    printable,
-)
+from terning.dice.parser.scanner import COMPARATOR, DIE_LETTER, FUNCTION, NAMES, Edit, Finding, Scanner
 
 WORD = re.compile(f"{LETTER}+")
 DICE = re.compile(rf"{DIE_LETTER} *[0-9%]|df(?!{LETTER})")
@@ -61,7 +52,7 @@ def _bad_character(scanner: Scanner) -> Finding:
     character = scanner.typed[at]
     needless = unicodedata.category(character) == "Cf" or scanner.text[at:].rstrip() in ";,"
     plain = "" if needless else _LOOK_ALIKES.get(character, character)
-    return Finding("unexpected", at, Edit(at, at + 1, plain), found=printable(character))
+    return Finding("unexpected", at, Edit(at, at + 1, plain), found=character)
 
 
 def _bad_number(scanner: Scanner) -> Finding | None:
@@ -150,4 +141,4 @@ def _bad_modifier(scanner: Scanner) -> Finding | None:
 
 
 def _quote(scanner: Scanner, word: re.Match[str]) -> str:
-    return printable(scanner.typed[word.start() : word.end()][:20])
+    return scanner.typed[word.start() : word.end()][:20]

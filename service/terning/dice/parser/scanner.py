@@ -61,7 +61,7 @@ def _is_foreign_letter(character: str) -> bool:
     return not character.isascii() and character not in "дк" and unicodedata.category(character)[0] in "LM"
 
 
-def printable(text: str) -> str:
+def _printable(text: str) -> str:
     """The text with anything invisible or unencodable named by its code point."""
     return "".join(each if each.isprintable() else f"U+{ord(each):04X}" for each in text)
 
@@ -91,7 +91,9 @@ class Finding(Exception):
         self.code = code
         self.position = position
         self.edits = edits
-        self.params = params
+        self.params = {
+            name: _printable(param) if isinstance(param, str) else param for name, param in params.items()
+        }
 
 
 @dataclass
@@ -219,7 +221,7 @@ class Scanner:
         for position in range(start, end):
             # Neither can be stored or shown, so they are refused here and not lost later.
             if unicodedata.category(self.text[position]) in ("Cc", "Cs"):
-                raise Finding("unexpected", position, found=printable(self.typed[position]))
+                raise Finding("unexpected", position, found=self.typed[position])
         end = min(end, len(self.text.rstrip()))
         if label := self.typed[start:end].strip():
             self.labels.append(label)
@@ -232,11 +234,9 @@ class Scanner:
     def not_in_dialect(self, start: int, end: int, *edits: Edit) -> Finding:
         """The refusal of a spelling that the dialect's own roller does not have."""
         return Finding(
-            "not_in_dialect", start, *edits, found=printable(self.typed[start:end]), roller=self.dialect.title
+            "not_in_dialect", start, *edits, found=self.typed[start:end], roller=self.dialect.title
         )
 
     def unsupported(self, start: int, end: int) -> Finding:
         """The refusal of a rule that the dialect's own roller has, and the tree cannot hold."""
-        return Finding(
-            "unsupported_rule", start, found=printable(self.typed[start:end]), roller=self.dialect.title
-        )
+        return Finding("unsupported_rule", start, found=self.typed[start:end], roller=self.dialect.title)
