@@ -5,6 +5,7 @@ Tests that ask for `database`, or a fixture built on it, run on both kinds.
 
 import itertools
 import os
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -18,6 +19,12 @@ def pytest_addoption(parser):
     parser.addoption(
         "--kills", type=int, default=8, help="How many processes the fault tests kill on each database."
     )
+
+
+def pytest_configure():
+    # Under nohup the servers would ignore a hang-up too. They inherit that, but never a handler.
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 def pytest_terminal_summary(terminalreporter):
