@@ -1,10 +1,15 @@
 import itertools
+import json
 import resource
+import signal
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 
 from tests.support.client import expect
 from tests.support.events import Listener
+from tests.support.programs import eventually
 from tests.support.two_step import commits, finish, new_seeds
 
 
@@ -64,16 +69,48 @@ def test_a_revoked_site_key_hears_no_more_hidden_rolls(app, api):
         assert list(listener) == []
 
 
-def test_listeners_are_capped_so_that_rolls_go_on_and_shutdown_does_not_wait(make_node):
-    node = make_node()
-    # A worker with 168 files holds 40 connections, of which 20 may listen.
+def start_with_20_places(node):
+    """A worker with 168 files holds 40 connections, of which 20 may listen."""
     node.start(workers=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (168, 168)))
-    owner = node.client.new_room()
+    return node.client.new_room()
+
+
+def test_listeners_that_come_at_once_are_capped_so_that_rolls_go_on(node):
+    owner = start_with_20_places(node)
+    with ExitStack() as stack:
+        crowd = [stack.enter_context(closing(HTTPConnection("127.0.0.1", node.port))) for _ in range(30)]
+        node.signal_all(signal.SIGSTOP)
+        for connection in crowd:
+            connection.request("GET", f"{owner.path}/events")
+        node.signal_all(signal.SIGCONT)
+        answers = [connection.getresponse() for connection in crowd]
+        assert Counter(answer.status for answer in answers) == {200: 20, 503: 10}
+        refused = next(answer for answer in answers if answer.status == 503)
+        assert "listeners" in json.load(refused)["detail"]
+        assert refused.headers["Retry-After"]
+        assert owner.roll()["seq"] == 1
+
+
+def test_a_stream_gives_its_place_back_whether_or_not_it_was_read(make_node):
+    owner = start_with_20_places(make_node())
+
+    def knock():
+        return owner.request("HEAD", f"{owner.path}/events").status_code
+
+    assert {knock() for _ in range(25)} == {200}
+    with ExitStack() as stack:
+        for _ in range(20):
+            stack.enter_context(Listener(owner, owner.room))
+        assert knock() == 503
+    # A hang-up is noticed when there is something to send.
+    eventually(lambda: owner.roll() and knock() == 200, "a free place")
+
+
+def test_shutdown_ends_every_stream_and_does_not_wait(make_node):
+    node = make_node()
+    owner = start_with_20_places(node)
     with ExitStack() as stack:
         listeners = [stack.enter_context(Listener(owner, owner.room)) for _ in range(20)]
-        refused = owner.get(f"{owner.path}/events")
-        assert "listeners" in expect(refused, 503)["detail"]
-        assert refused.headers["Retry-After"]
         roll = owner.roll()
         assert [next(listener)[1] for listener in listeners] == [roll] * 20
         node.stop()

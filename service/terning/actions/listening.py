@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from terning.actions.access import Seen, may_see, see
@@ -38,39 +39,39 @@ class Stream(NamedTuple):
     events: Iterator[list[Event]]
 
 
-def listen(service: Service, caller: Caller, room: Room, after: int | None) -> Stream:
-    service.listeners.check_capacity()
-    with service.database.read() as connection:
-        head = read_head(connection)
-    # An index past the end is one that a restore lost.
-    start = head.size - 1 if after is None else min(after, head.size - 1)
-    return Stream(start, _follow(service, caller, room, start, head.restored_at))
+@contextmanager
+def listen(service: Service, caller: Caller, room: Room, after: int | None) -> Iterator[Stream]:
+    with service.listeners.subscribe(room) as subscription:
+        with service.database.read() as connection:
+            head = read_head(connection)
+        # An index past the end is one that a restore lost.
+        start = head.size - 1 if after is None else min(after, head.size - 1)
+        yield Stream(start, _follow(service, caller, subscription, room, start, head.restored_at))
 
 
 def _follow(
-    service: Service, caller: Caller, room: Room, after: int, restored_at: int
+    service: Service, caller: Caller, subscription: Subscription, room: Room, after: int, restored_at: int
 ) -> Iterator[list[Event]]:
-    with service.listeners.subscribe(room) as subscription:
-        while service.listeners.may_go_on(restored_at):
-            subscription.woken.clear()
-            try:
-                events, after, has_more = _read_on(service, caller, subscription, room, after)
-            except UnavailableError:
-                # The stream stays open, since a browser that met a 503 would not come back.
-                time.sleep(1)
-                yield []
-                continue
-            except BadTokenError:
+    while service.listeners.may_go_on(restored_at):
+        subscription.woken.clear()
+        try:
+            events, after, has_more = _read_on(service, caller, subscription, room, after)
+        except UnavailableError:
+            # The stream stays open, since a browser that met a 503 would not come back.
+            time.sleep(1)
+            yield []
+            continue
+        except BadTokenError:
+            return
+        if events:
+            is_over = isinstance(events[-1].about, DeleteBody)
+            yield events
+            if is_over:
                 return
-            if events:
-                is_over = isinstance(events[-1].about, DeleteBody)
-                yield events
-                if is_over:
-                    return
-                events.clear()
-            caller.meter.draw(Price())  # Gives the page's memory back.
-            while not (has_more or subscription.woken.wait(HEARTBEAT_SECONDS)):
-                yield []
+            events.clear()
+        caller.meter.draw(Price())  # Gives the page's memory back.
+        while not (has_more or subscription.woken.wait(HEARTBEAT_SECONDS)):
+            yield []
 
 
 def _read_on(

@@ -1,6 +1,7 @@
 """What has been rolled in a room: by the page, live, in sum, and as a whole signed trail."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Any
 
 import orjson
@@ -76,8 +77,13 @@ def follow_rolls(caller: Caller, room: str, last_event_id: int | None = None, al
             last_event_id = inputs.EventsQuery().read({"last_event_id": header})["last_event_id"]
         except ValidationError:
             raise BadRequest("Last-Event-ID must be the id of an event, or -1 for the beginning.") from None
-    followed = listening.listen(service(), caller, find_room(service(), room).room, last_event_id)
-    return stream(_event_stream(followed, public_url(), all), _EVENTS)
+    state = find_room(service(), room)
+    with ExitStack() as stack:
+        followed = stack.enter_context(listening.listen(service(), caller, state.room, last_event_id))
+        answer = stream(_event_stream(followed, public_url(), all), _EVENTS)
+        # The listener's place goes back with the answer, also if that is never read.
+        answer.call_on_close(stack.pop_all().close)
+    return answer
 
 
 def _event_stream(followed: listening.Stream, base_url: str, with_all: bool) -> Iterator[bytes]:

@@ -60,10 +60,9 @@ class Subscription:
 class Listeners:
     def __init__(self, database: Database) -> None:
         # The other half of a worker's connections is kept for rolls.
-        self._capacity = connection_limit() // 2
+        self._places = threading.Semaphore(connection_limit() // 2)
         self._database = database
         self._channels: dict[int, _Channel] = {}
-        self._count = 0
         self._restored_at = 0
         self._closed = threading.Event()
         threading.Thread(target=self._poll, name="listeners", daemon=True).start()
@@ -74,24 +73,22 @@ class Listeners:
         for channel in list(self._channels.values()):
             channel.wake()
 
-    def check_capacity(self) -> None:
-        if self._count >= self._capacity:
-            raise UnavailableError("This server has as many listeners as it can hold.")
-
     def may_go_on(self, restored_at: int) -> bool:
         """False when the worker stops, or after a newer restore, which reuses indexes and room numbers."""
         return not self._closed.is_set() and self._restored_at <= restored_at
 
     @contextmanager
     def subscribe(self, room: Room) -> Iterator[Subscription]:
+        """Hold one of the worker's places for listeners, or raise if none is free."""
+        if not self._places.acquire(blocking=False):
+            raise UnavailableError("This server has as many listeners as it can hold.")
         channel, woken = self._channels.setdefault(room.number, _Channel()), threading.Event()
         channel.listeners.add(woken)
-        self._count += 1
         try:
             with metrics.LISTENERS.track_inprogress():
                 yield Subscription(channel, woken)
         finally:
-            self._count -= 1
+            self._places.release()
             channel.listeners.remove(woken)
             if not channel.listeners:
                 del self._channels[room.number]
