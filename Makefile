@@ -20,7 +20,7 @@ lint: .venv/has-test .venv/has-lint node_modules/.installed
 	npm run check
 
 soak: .venv/has-test
-	$(BIN)/pytest tests/operations/test_faults.py --kills 200 -rP $(ARGS)
+	$(BIN)/pytest tests/operations/test_faults.py --kills 200 --timeout 0 -rP $(ARGS)
 
 fuzz: .venv/has-test .venv/has-fuzz
 	$(BIN)/python -m tests.fuzz.notation -max_total_time=600
@@ -35,7 +35,7 @@ oldest:
 	$(PYTHON) -m venv --clear .venv/oldest
 	grep -oE '[][A-Za-z0-9-]+>=[0-9.]+' pyproject.toml | sed -E 's/(\[.*)?>=/==/' > .venv/oldest/pins.txt
 	.venv/oldest/bin/pip install --quiet --disable-pip-version-check --constraint .venv/oldest/pins.txt \
-		".[postgres,redis]" pytest requests
+		".[postgres,redis]" pytest pytest-timeout requests
 	.venv/oldest/bin/pytest $(addprefix tests/,$(SMOKE_TESTS)) $(ARGS)
 
 $(BIN)/pip:
