@@ -50,6 +50,13 @@ def honest_files():
     log.close(entry={"ref": None})
     yield "either version for any record, and a clock set back", log.export()
 
+    log = Forger()
+    for notation in ("2d6>=6", "5d10>7", "1d66", "2d6ro2", "2d6rr2", "1d6/2"):
+        yield f"{notation}, which would be asked about if it were typed", log.proof(log.roll(notation))
+    log.roll("1d66", faces=[f"face {number}" for number in range(66)])
+    log.reroll(log.finish(log.roll("2d6>=6", seeds=[log.random()], max_throws=2)), [0])
+    yield "a room of such notations", log.export()
+
 
 def lying_files():
     for number, (reason, lie) in enumerate(LIES_IN_ONE_ROLL + LIES_IN_A_ROOM):

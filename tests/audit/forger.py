@@ -191,7 +191,7 @@ class Forger:
     def throw(self, made):
         settings = made.settings
         made.thrown = dice.roll(
-            dice.parse(settings["notation"]),
+            dice.parse(settings["notation"], strict=False),
             settings["rounds"],
             server_seed=made.server_seed,
             client_seeds=made.client_seeds,
@@ -285,7 +285,7 @@ class Forger:
             "url": f"https://dice.example/r/{settings['id']}",
             "records": [self.record(index, owner) for index in made.indexes],
         }
-        terms = dice.parse(settings["notation"]).terms
+        terms = dice.parse(settings["notation"], strict=False).terms
         rest = {name: settings[name] for name in (*INHERITED, "parent", "throw")} | {
             "label": made.label,
             "notices": [],

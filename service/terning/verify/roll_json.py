@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Any
 
-from terning.dice import Roll, parse
+from terning.dice import Roll
 from terning.records.entries import Entry, Kind, LaterVersionError, ref_hash, room_hash
 from terning.records.field_rules import OBJECT, Id, Ref, list_of, read_part
 from terning.records.kinds import FirstBody, LaterBody, OpenBody, RollProgress, RollSettings
@@ -159,7 +159,7 @@ def _signed_fields(checked: CheckedRoll, progress: RollProgress, roll_json: Json
     }
     if body is None:
         return signed | dict.fromkeys(_NULL_IN_A_STUB) | {"omitted": "hidden"}
-    settings, terms = body.settings, parse(body.settings.notation).terms
+    settings, terms = body.settings, body.settings.parsed.terms
     signed |= {
         "id": body.id,
         "created_at": body.time,

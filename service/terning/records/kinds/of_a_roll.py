@@ -41,7 +41,7 @@ class FirstBody(Body):
     @property
     def version(self) -> int:
         settings = self.settings
-        return 2 if settings.ref or settings.private else dice.parse(settings.notation)._version
+        return 2 if settings.ref or settings.private else settings.parsed._version
 
     def as_fields(self) -> dict[str, Any]:
         own = {name: value for name, value in vars(self).items() if name != "settings"}
@@ -63,7 +63,7 @@ class FirstBody(Body):
         if self.settings.hidden != roll.hidden:
             raise AuditError("its body and its receipt disagree on whether it is hidden")
         self.settings.check()
-        if text and text.faces and not faces_fit(dice.parse(self.settings.notation), text.faces):
+        if text and text.faces and not faces_fit(self.settings.parsed, text.faces):
             raise AuditError(f"its {len(text.faces)} named faces do not fit {self.settings.notation}")
         return None
 

@@ -29,6 +29,11 @@ class RollSettings:
     ref: Ref | None = None
     private: TrueIfPresent = False
 
+    @property
+    def parsed(self) -> dice.Notation:
+        """What the notation means. A signed one has its documented reading, even if people differ on it."""
+        return dice.parse(self.notation, strict=False)
+
     def as_fields(self) -> dict[str, Any]:
         """The fields of version 2 are left out while unset, so that version 1's bytes stay as they are."""
         return {name: value for name, value in vars(self).items() if value or name not in ("ref", "private")}
@@ -36,7 +41,7 @@ class RollSettings:
     def roll(self, server_seed: bytes | None = None, client_seeds: Sequence[bytes] = ()) -> dice.Roll:
         held = [(position, face) for position, face in self.held]
         return dice.roll(
-            self.notation, self.rounds, server_seed=server_seed, client_seeds=client_seeds, held=held
+            self.parsed, self.rounds, server_seed=server_seed, client_seeds=client_seeds, held=held
         )
 
     def check(self) -> None:
@@ -55,7 +60,7 @@ class RollSettings:
 
     def _check_notation(self) -> None:
         try:
-            notation = dice.parse(self.notation)
+            notation = self.parsed
             notation.check_rounds(self.rounds)
         except dice.NotationError as error:
             raise AuditError(f"its notation cannot be rolled: {quote(error.detail)}") from None
