@@ -21,6 +21,7 @@ export class ApiError extends TerningError {
     super(problem.detail, options);
     this.problem = problem;
     this.status = problem.status;
+    this.readings = problem.errors?.flatMap(({ readings }) => readings ?? []) ?? [];
     this.retryAfter = options.retryAfter;
     this.passing = [0, 408, 429].includes(problem.status) || problem.status >= 500;
   }

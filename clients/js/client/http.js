@@ -41,11 +41,12 @@ export class Http {
    * @param {string | URL} server
    * @param {ClientOptions} options
    */
-  constructor(server, { token, patience = 30, fetch: send = (url, init) => fetch(url, init) }) {
+  constructor(server, { token, language, patience = 30, fetch: send = (url, init) => fetch(url, init) }) {
     this.server = new URL(server || "/", globalThis.location?.href).href.replace(/\/+$/, "");
     if (!/^https?:/.test(this.server))
       throw new TypeError("a server's address starts with https:// or http://");
     this.#token = token;
+    this.language = language;
     this.patience = patience;
     this.send = send;
   }
@@ -81,6 +82,7 @@ export class Http {
     }
     const headers = new Headers();
     if (this.#token) headers.set("Authorization", `Bearer ${this.#token.trim()}`);
+    if (this.language) headers.set("Accept-Language", this.language);
     if (idempotencyKey) headers.set("Idempotency-Key", idempotencyKey);
     if (body) headers.set("Content-Type", "application/json");
     const { send } = this;

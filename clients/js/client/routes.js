@@ -163,6 +163,11 @@ export class Routes {
     return this.#items("/v1/rooms", query, options);
   }
 
+  /** @type {Public["updateRoom"]} */
+  async updateRoom(room, changes, { signal } = {}) {
+    return this._http.json("PATCH", path`/v1/rooms/${room}`, { body: changes, signal });
+  }
+
   /** @type {Public["closeRoom"]} */
   async closeRoom(room, options) {
     return this._post(path`/v1/rooms/${room}/close`, {}, options);
@@ -179,6 +184,11 @@ export class Routes {
   /** @type {Public["erase"]} */
   async erase(room, request, options) {
     return this._post(path`/v1/rooms/${room}/erase`, request, options);
+  }
+
+  /** @type {Public["eraseEverywhere"]} */
+  async eraseEverywhere(request, options) {
+    return this._post("/v1/erase", request, options);
   }
 
   /** @type {Public["replaceOwnerToken"]} */

@@ -6,6 +6,7 @@ export interface DiceRequest {
   count?: number;
   modifier?: number;
   dialect?: string | null;
+  /** True, the default, refuses text that people mean in different ways. A roll's own `notation` needs false. */
   strict?: boolean;
 }
 
@@ -44,12 +45,19 @@ export interface HistoryQuery {
   limit?: number;
 }
 
+/** One thing that a notation may have meant. It can be sent as it stands. */
+export interface Reading {
+  notation: string;
+  rounds?: number;
+}
+
 export interface Notice {
   code: string;
   detail: string;
   position: number | null;
   rewrite: string | null;
   params: Record<string, unknown>;
+  readings?: Reading[];
 }
 
 export interface Term {
@@ -88,6 +96,7 @@ export interface Roll {
   hidden: boolean;
   created_at: string;
   by: string | null;
+  /** On a roll that is hidden from you, only the name of a player whose own token made it. */
   player: string | null;
   label: string | null;
   erased: boolean;
@@ -137,7 +146,10 @@ export interface Room {
   url: string;
   created_at: string;
   last_seq: number;
-  ref?: string;
+  /** Whether it takes one of the room's tokens, or its site key, to read it. */
+  members_only: boolean;
+  /** Shown only to the owner and the site. */
+  ref?: string | null;
   closed?: boolean;
 }
 
@@ -151,6 +163,7 @@ export interface Player {
   id: string;
   name: string | null;
   revoked: boolean;
+  may_set_ref: boolean;
   created_at: string;
 }
 
@@ -159,6 +172,8 @@ export interface Erasure {
   players: number;
   record: LogRecord | null;
   mentions?: string[];
+  /** The room's name holds the erased name. Change it with `updateRoom`. */
+  in_room_name?: boolean;
 }
 
 export interface Setup {

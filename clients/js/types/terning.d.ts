@@ -26,6 +26,8 @@ export interface ClientOptions {
   /** An owner's token, a player's or a site key. */
   token?: string | null;
   memory?: Memory;
+  /** The language of a refused notation's message: `da`, `nb` or `en`. A browser's default is its own. */
+  language?: string;
   /** For how many seconds a request is tried again. The default is 30. */
   patience?: number;
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
@@ -141,7 +143,7 @@ export class Terning {
   check(roll: Roll, options?: CallOptions): Promise<Roll>;
   /** Newest first, unless `order` says otherwise. */
   history(room: string, query?: Api.HistoryQuery, options?: ReadOptions): AsyncGenerator<Roll>;
-  /** Reconnects by itself, with nothing missed or doubled, until the signal aborts. */
+  /** Reconnects by itself, with nothing missed or doubled, until the signal aborts or the server refuses. */
   events(room: string, options?: EventOptions): AsyncGenerator<Api.RoomEvent>;
   /** One page of what has happened in a site's rooms. Give its `cursor` as the next `after`. */
   changes(
@@ -169,12 +171,18 @@ export class Terning {
   ): Promise<{ dice: Api.DieStats[]; players?: string[] }>;
 
   createRoom(
-    request?: { name?: string; ref?: string },
+    request?: { name?: string; ref?: string; members_only?: boolean },
     options?: WriteOptions,
   ): Promise<Room & { owner_token: string }>;
   getRoom(room: string, options?: CallOptions): Promise<Room & { you: Api.Visitor }>;
   /** A site's rooms, newest first. */
   rooms(query?: { ref?: string; limit?: number }, options?: CallOptions): AsyncGenerator<Room>;
+  /** Changes the fields that are given. `members_only` cannot be turned on once a room has had a player or a site. */
+  updateRoom(
+    room: string,
+    changes: { name?: string | null; members_only?: boolean },
+    options?: CallOptions,
+  ): Promise<Room>;
   closeRoom(room: string, options?: WriteOptions): Promise<Room>;
   deleteRoom(room: string, options?: CallOptions): Promise<void>;
   erase(
@@ -182,14 +190,26 @@ export class Terning {
     request: { player: string } | { roll: string } | { all_text: true },
     options?: WriteOptions,
   ): Promise<Api.Erasure>;
+  /** Erases a name in all of a site key's rooms. Two people may share one, so look with `dry_run` first. */
+  eraseEverywhere(
+    request: { player: string; dry_run?: boolean },
+    options?: WriteOptions,
+  ): Promise<{ rooms: (Api.Erasure & { room: string })[] }>;
   /** This client's token stops working. Go on with `withToken`. */
   replaceOwnerToken(room: string, options?: WriteOptions): Promise<{ owner_token: string }>;
   addPlayer(
     room: string,
-    request: { name: string },
+    request: { name: string; may_set_ref?: boolean },
     options?: WriteOptions,
   ): Promise<Api.Player & { token: string; url: string; name_taken?: boolean }>;
   players(room: string, options?: CallOptions): Promise<Api.Player[]>;
   getPlayer(room: string, id: string, options?: CallOptions): Promise<Api.Player>;
   revokePlayer(room: string, id: string, options?: CallOptions): Promise<void>;
+}
+
+declare module "./checking.js" {
+  interface ApiError {
+    /** What a refused notation may have meant. */
+    readings: Api.Reading[];
+  }
 }

@@ -26,6 +26,7 @@ class Terning(RollingCalls, RoomCalls):
     `key` is the log's verifier key. Without it, the first that the server shows is trusted from then on.
     `memory` keeps that key and each room's newest receipt: give a mapping on disk to keep them between runs.
     `patience` is for how many seconds a request is retried. `http` is for proxies, certificates and such.
+    `language` is for the message of a refused notation: "da", "nb" or "en".
     """
 
     def __init__(
@@ -37,11 +38,12 @@ class Terning(RollingCalls, RoomCalls):
         memory: MutableMapping[str, str] | None = None,
         patience: float = 30,
         http: httpx2.Client | None = None,
+        language: str | None = None,
     ) -> None:
         server = _read_address(server)
         self._owns_http = http is None
         http = http or httpx2.Client(timeout=_TIMEOUT)
-        self._transport = Transport(http, server, _read_token(token), patience)
+        self._transport = Transport(http, server, _read_token(token), patience, language)
         given_key = None if key is None else VerifierKey.from_pasted(key)
         self._checker = Checker(self._transport, given_key, Memory(server, {} if memory is None else memory))
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
+from terning.client.models import Reading
+
 
 class TerningError(Exception):
     resume: Callable[[], Any] | None = None
@@ -19,6 +21,11 @@ class ApiError(TerningError):
         self.status = status
         self.problem = problem or {}
         self.retry_after = retry_after
+
+    @property
+    def readings(self) -> list[Reading]:
+        """What a refused notation may have meant."""
+        return [reading for error in self.problem.get("errors", ()) for reading in error.get("readings", ())]
 
     @property
     def passing(self) -> bool:

@@ -14,6 +14,7 @@ class DiceQuery(TypedDict, total=False):
     modifier: int
     dialect: str | None
     strict: bool
+    """True, the default, refuses text that people mean in different ways. A roll's `notation` needs False."""
 
 
 class SetupQuery(DiceQuery, total=False):
@@ -55,6 +56,18 @@ class HistoryQuery(TypedDict, total=False):
     until: str | None
     limit: int
     named_by_owner: bool
+
+
+class RoomChanges(TypedDict, total=False):
+    name: str | None
+    members_only: bool
+
+
+class Reading(TypedDict):
+    """One thing that a notation may have meant. It can be sent as it stands."""
+
+    notation: str
+    rounds: NotRequired[int]
 
 
 class Term(TypedDict):
@@ -163,7 +176,9 @@ class Room(TypedDict):
     url: str
     created_at: str
     last_seq: int
-    ref: NotRequired[str]
+    members_only: bool
+    ref: NotRequired[str | None]
+    """Shown only to the owner and the site."""
     closed: NotRequired[bool]
     you: NotRequired[dict[str, str | None]]
 
@@ -176,6 +191,7 @@ class Player(TypedDict):
     id: str
     name: str | None
     revoked: bool
+    may_set_ref: bool
     created_at: str
 
 
@@ -190,6 +206,15 @@ class Erasure(TypedDict):
     players: int
     record: LogRecord | None
     mentions: NotRequired[list[str]]
+    in_room_name: NotRequired[bool]
+
+
+class RoomErasure(Erasure):
+    room: str
+
+
+class SiteErasure(TypedDict):
+    rooms: list[RoomErasure]
 
 
 class Event(TypedDict):

@@ -64,6 +64,7 @@ class Transport:
     server: str
     token: str | None = field(repr=False)
     patience: float
+    language: str | None
 
     def get(self, path: str, query: Mapping[str, Any] | None = None) -> Any:
         return self._call(self._request("GET", path, query))
@@ -77,6 +78,10 @@ class Transport:
     def post_once(self, path: str, body: Mapping[str, Any], idempotency_key: str | None = None) -> Any:
         """A request that takes effect once, however often it is retried or resumed."""
         return resumable(partial(self.post, path, body, idempotency_key or new_idempotency_key()))
+
+    def patch(self, path: str, changes: Mapping[str, Any]) -> Any:
+        """A field that is None is sent, to unset it."""
+        return self._call(self._request("PATCH", path, None, changes))
 
     def delete(self, path: str) -> None:
         self._call(self._request("DELETE", path))
@@ -113,6 +118,7 @@ class Transport:
             raise ValueError("An idempotency key is one line of ASCII, with no space at its ends.")
         content = None if body is None else orjson.dumps(body, default=list)  # Such as a range of positions.
         headers = {
+            "Accept-Language": self.language,
             "Authorization": self.token and f"Bearer {self.token}",
             "Content-Type": content and "application/json",
             "Idempotency-Key": idempotency_key,
