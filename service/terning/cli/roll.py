@@ -1,6 +1,7 @@
 """`terning roll`: dice in the terminal, with no server and no record."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -15,7 +16,7 @@ _OPTION = re.compile("--(?!df)[a-z]{2}", re.IGNORECASE)  # --d6 and --dF are dic
 
 
 class NotationCommand(click.Command):
-    """A command that takes notation, which may begin with a minus. A refusal is printed as one line."""
+    """A command that takes notation, which may begin with a minus. A refusal lists its readings."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # Click would take -2d20kh1 for a row of short options, -h among them. A space stops that.
@@ -29,11 +30,24 @@ class NotationCommand(click.Command):
         try:
             return super().invoke(ctx)
         except dice.NotationError as error:
-            raise click.ClickException(error.detail) from None
+            raise click.ClickException(_with_readings(error, ctx)) from None
+
+
+def _with_readings(remark: dice.Notice | dice.NotationError, ctx: click.Context) -> str:
+    """The detail, and then each reading as the arguments that would ask for it."""
+    lines = [remark.detail]
+    if remark.readings and remark.readings != (dice.Reading(remark.rewrite or ""),):
+        lines.append("It can be read as:")
+        for reading in remark.readings:
+            rounds = f" --rounds {reading.rounds}" if reading.rounds and "rounds" in ctx.params else ""
+            lines.append(f"  {shlex.quote(reading.notation)}{rounds}")
+    return "\n".join(lines)
 
 
 strict_option = click.option(
-    "--strict", is_flag=True, help="Refuse notation that other rollers read differently."
+    "--strict/--no-strict",
+    default=True,
+    help="Refuse text by which people mean different rolls (the default), or take its documented reading.",
 )
 dialect_option = click.option(
     "--dialect",
@@ -46,7 +60,7 @@ def read_notation(words: tuple[str, ...], strict: bool, dialect: str | None) -> 
     """Parse the words, and print any notices on standard error."""
     notation = dice.parse(" ".join(word.strip(" ") for word in words), strict=strict, dialect=dialect)
     for notice in notation.notices:
-        click.echo(f"Notice: {notice.detail}", err=True)
+        click.echo(f"Notice: {_with_readings(notice, click.get_current_context())}", err=True)
     return notation
 
 

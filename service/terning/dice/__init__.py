@@ -16,7 +16,7 @@ from terning.dice.notation import Notation, Term
 from terning.dice.parser import parse
 from terning.dice.parser.dialects import DIALECTS
 from terning.dice.parser.query import parse_query
-from terning.dice.remarks import NotationError, Notice
+from terning.dice.remarks import NotationError, Notice, Reading
 from terning.dice.roller import Roll, roll
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "NotationError",
     "Notice",
     "Odds",
+    "Reading",
     "Roll",
     "Term",
     "explain",

@@ -27,6 +27,8 @@ class Notation:
     label: str | None
     """The labels, the comment and the trailing words, as typed."""
     notices: tuple[Notice, ...]
+    secret: bool = field(repr=False)
+    """Whether the text began with a command that asks for secrecy, such as `/gmroll`."""
     terms: tuple[Term, ...] = field(repr=False)
     """The dice terms, from left to right."""
     min: int | None

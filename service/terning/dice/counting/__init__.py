@@ -34,14 +34,14 @@ from terning.dice.syntax.tree import (
 __all__ = ["Odds", "cost", "odds"]
 
 
-def odds(notation: str | Notation) -> Odds:
+def odds(notation: str | Notation, *, strict: bool = True) -> Odds:
     """Count the exact odds of a notation.
 
     Raises `NotationError` for text that `parse` refuses and, before any counting, with the code
     `odds_too_costly` when the work would take more than a few seconds. Nothing is cached.
     """
     if isinstance(notation, str):
-        notation = parse(notation)
+        notation = parse(notation, strict=strict)
     return Odds(notation, _plan_answer(notation).run())
 
 

@@ -19,7 +19,7 @@ from terning.dice.parser.whole_text import read
 from terning.dice.remarks import NotationError, Notice
 
 
-def parse(text: str, *, strict: bool = False, dialect: str | None = None) -> Notation:
+def parse(text: str, *, strict: bool = True, dialect: str | None = None) -> Notation:
     """Read dice notation such as `4d6kh3+2`, or raise `NotationError`.
 
     With `strict`, what would have been a notice is an error too. With the `dialect` `roll20` or `foundry`,

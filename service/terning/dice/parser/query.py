@@ -32,7 +32,7 @@ _CONTINUATION = re.compile(f"k *[0-9]|-|{DIE_LETTER} *f(?={LETTER})")
 _LOST_PLUS = re.compile("  +[0-9]")
 
 
-def parse_query(text: str, *, strict: bool = False, dialect: str | None = None) -> Notation:
+def parse_query(text: str, *, strict: bool = True, dialect: str | None = None) -> Notation:
     """Like `parse`, but read a space as a plus where only that makes sense: `3d6 2` is `3d6+2`.
 
     Where both make sense and differ, as in `4d6kh 3`, raise `NotationError`.

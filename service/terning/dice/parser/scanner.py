@@ -29,8 +29,11 @@ COMPARATOR = "(?:>=|<=|<>|[<>=≥≤])"
 FUNCTION = rf"(floor|ceil|round|abs|min|max|{'|'.join(FOUNDRY_FUNCTIONS)}) *\("
 INLINE = r"\[\[(?=.*\]\])"
 NAMES = "ro|rr|r|min|max|kh|kl|dh|dl|k"  # the modifiers that may also follow a space
-HIDING_COMMAND = re.compile("/(?:gm?|b(?:lind)?|s(?:elf)?)r(?:oll)?")
-COMMAND = re.compile(f"[/!]?roll|[/!]r|/p(?:ublic)?r(?:oll)?|/damage|/heal(?:ing)?|{HIDING_COMMAND.pattern}")
+SECRET_COMMAND = re.compile("/ *(?:gm?|b(?:lind)?|s(?:elf|ecret)?|private) *r(?:oll)?")
+COMMAND = re.compile(
+    "[/!]?roll(?:ing|s)?|[/!]r|(?:kast|rull?|trill)(?:er)?|slär?"  # slå, as `fold` gives it
+    f"|/p(?:ublic)?r(?:oll)?|/damage|/heal(?:ing)?|{SECRET_COMMAND.pattern}"
+)
 SIGN = re.compile("[+-]")
 _SYMBOLS = {"≥": ">=", "≤": "<="}
 _INCLUSIVE_SYMBOLS = _SYMBOLS | {">": ">=", "<": "<="}

@@ -9,7 +9,7 @@ from terning.dice.notation import Notation, Term
 from terning.dice.parser.constants import constant_value
 from terning.dice.parser.dialects import FOUNDRY, TERNING, Dialect
 from terning.dice.parser.grammar import Grammar
-from terning.dice.parser.scanner import COMMAND, HIDING_COMMAND, Edit, Finding, Scanner, enclose
+from terning.dice.parser.scanner import COMMAND, SECRET_COMMAND, Edit, Finding, Scanner, enclose
 from terning.dice.parser.terms import range_refusal
 from terning.dice.parser.trailing_text import read_ending
 from terning.dice.parser.translation import FractionError, translate
@@ -26,7 +26,7 @@ def read(text: str, dialect: Dialect) -> tuple[Notation, list[Finding]]:
     if len(text) > MAX_LENGTH:
         raise Finding("too_long", MAX_LENGTH, max=MAX_LENGTH, length=len(text))
     scanner = Scanner(text, dialect)
-    _read_opening(scanner)
+    secret = _read_opening(scanner)
     start = scanner.next
     if scanner.finished or scanner.text[start] == "#":
         raise Finding("empty", start)
@@ -43,20 +43,22 @@ def read(text: str, dialect: Dialect) -> tuple[Notation, list[Finding]]:
         scanner.notices += (
             Finding(each.code, start, **each.params) for each in remarks if each.code == "count_at_edge"
         )
-    return replace(notation, label=", ".join(scanner.labels) or None), scanner.notices
+    return replace(notation, label=", ".join(scanner.labels) or None, secret=secret), scanner.notices
 
 
-def _read_opening(scanner: Scanner) -> None:
-    """Read a chat command, and a button's brackets. With no command, only Foundry takes [[ for a button."""
+def _read_opening(scanner: Scanner) -> bool:
+    """Read a button's brackets and a chat command, and say whether that asks for secrecy.
+
+    With no command, only Foundry takes [[ for a button.
+    """
     button = scanner.peek(_BUTTON)
     alone = scanner.dialect is FOUNDRY and scanner.text.count("[[") == 1
     if button and (alone or COMMAND.match(scanner.text, button.end())):
         scanner.move(button.end())
         scanner.label(*button.span("caption"))
         scanner.text = scanner.text[: button.start("close")]
-    if scanner.peek(HIDING_COMMAND):
-        scanner.notices.append(Finding("command_hides_nothing", scanner.next))
-    scanner.take(COMMAND)
+    command = scanner.take(COMMAND)
+    return bool(command and SECRET_COMMAND.match(command[0]))
 
 
 def _read_tree(scanner: Scanner, start: int) -> Node:
@@ -94,6 +96,7 @@ def _describe(tree: Node, canonical: str) -> Notation:
         canonical=canonical,
         label=None,
         notices=(),
+        secret=False,
         terms=tuple(Term(spell(dice), dice.sides, dice.count) for dice in terms),
         min=None if isinf(low) else int(low),
         max=None if isinf(high) else int(high),

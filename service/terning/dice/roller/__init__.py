@@ -159,15 +159,16 @@ def roll(
     server_seed: bytes | None = None,
     client_seeds: Sequence[bytes] = (),
     held: Sequence[tuple[int, int]] = (),
+    strict: bool = True,
 ) -> Roll:
     """Throw the notation `rounds` times, or raise `NotationError`.
 
     The dice follow from the 32-byte seeds; without `server_seed` the operating system gives a fresh
     one. `held` is `(position, face)` pairs, from an earlier roll's `first_faces()`, for dice that
-    stay as they are. Bad seeds or holds raise `ValueError`.
+    stay as they are. Bad seeds or holds raise `ValueError`. Text is read as by `parse`, with `strict`.
     """
     if isinstance(notation, str):
-        notation = parse(notation)
+        notation = parse(notation, strict=strict)
     notation.check_rounds(rounds)
     if server_seed is None:
         server_seed = os.urandom(SEED_BYTES)
