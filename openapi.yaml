@@ -153,12 +153,6 @@ paths:
           - done
         required: false
       - in: query
-        name: named_by_owner
-        description: Put `named_by_owner` on the hidden rolls whose name the owner typed.
-        schema:
-          type: boolean
-        required: false
-      - in: query
         name: since
         description: Only rolls at this time or later. A bare day is one in UTC.
         schema:
@@ -348,12 +342,6 @@ paths:
           - done
         required: false
       - in: query
-        name: named_by_owner
-        description: Put `named_by_owner` on the hidden rolls whose name the owner typed.
-        schema:
-          type: boolean
-        required: false
-      - in: query
         name: since
         description: Only rolls at this time or later. A bare day is one in UTC.
         schema:
@@ -385,6 +373,8 @@ paths:
           $ref: '#/components/responses/malformed'
         '401':
           $ref: '#/components/responses/unauthenticated'
+        '403':
+          $ref: '#/components/responses/forbidden'
         '404':
           $ref: '#/components/responses/not-found'
         '410':
@@ -985,7 +975,7 @@ paths:
         required: true
       - in: query
         name: all
-        description: Also send the named events `erased`, `closed` and `deleted`, and `named_by_owner` on stubs.
+        description: Also send the named events `erased`, `closed` and `deleted`.
         schema:
           type: boolean
         required: false
@@ -1013,6 +1003,8 @@ paths:
           $ref: '#/components/responses/malformed'
         '401':
           $ref: '#/components/responses/unauthenticated'
+        '403':
+          $ref: '#/components/responses/forbidden'
         '404':
           $ref: '#/components/responses/not-found'
         '410':
@@ -1079,6 +1071,8 @@ paths:
           $ref: '#/components/responses/malformed'
         '401':
           $ref: '#/components/responses/unauthenticated'
+        '403':
+          $ref: '#/components/responses/forbidden'
         '404':
           $ref: '#/components/responses/not-found'
         '410':
@@ -1127,6 +1121,8 @@ paths:
           $ref: '#/components/responses/malformed'
         '401':
           $ref: '#/components/responses/unauthenticated'
+        '403':
+          $ref: '#/components/responses/forbidden'
         '404':
           $ref: '#/components/responses/not-found'
         '422':
@@ -1289,10 +1285,81 @@ paths:
           $ref: '#/components/responses/malformed'
         '401':
           $ref: '#/components/responses/unauthenticated'
+        '403':
+          $ref: '#/components/responses/forbidden'
         '404':
           $ref: '#/components/responses/not-found'
         '410':
           $ref: '#/components/responses/gone'
+        '422':
+          $ref: '#/components/responses/invalid'
+        '429':
+          $ref: '#/components/responses/rate-limited'
+        '503':
+          $ref: '#/components/responses/unavailable'
+    patch:
+      operationId: update_room
+      tags:
+      - rooms
+      summary: Rename a room, or change who may read it
+      description: The old name is erased. Turning `members_only` on ends the event streams of all but members.
+      security:
+      - token: []
+      parameters:
+      - name: room
+        in: path
+        description: A room's id.
+        schema:
+          type: string
+        example: Zk3vQ8mTn1bXc7RrW0yLpA
+        required: true
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes a retry safe: the same key and request write once. Without a token, use a UUID.'
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RoomChanges'
+            example:
+              name: Saturday Yatzy
+      responses:
+        '200':
+          description: OK
+          headers:
+            Idempotent-Replayed:
+              $ref: '#/components/headers/Idempotent-Replayed'
+            RateLimit:
+              $ref: '#/components/headers/RateLimit'
+            RateLimit-Policy:
+              $ref: '#/components/headers/RateLimit-Policy'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Room'
+        '400':
+          $ref: '#/components/responses/malformed'
+        '401':
+          $ref: '#/components/responses/unauthenticated'
+        '403':
+          $ref: '#/components/responses/forbidden'
+        '404':
+          $ref: '#/components/responses/not-found'
+        '408':
+          $ref: '#/components/responses/timeout'
+        '409':
+          $ref: '#/components/responses/conflict'
+        '410':
+          $ref: '#/components/responses/gone'
+        '413':
+          $ref: '#/components/responses/too-large'
+        '415':
+          $ref: '#/components/responses/unsupported-media-type'
         '422':
           $ref: '#/components/responses/invalid'
         '429':
@@ -1748,6 +1815,65 @@ paths:
           $ref: '#/components/responses/rate-limited'
         '503':
           $ref: '#/components/responses/unavailable'
+  /v1/erase:
+    post:
+      operationId: erase_everywhere
+      tags:
+      - rooms
+      summary: Erase a name in all of a site key's rooms
+      description: The answer lists each room in which the name stood, or still stands in a label, in another case
+        or in the room's name.
+      security:
+      - token: []
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes a retry safe: the same key and request write once. Without a token, use a UUID.'
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EraseEverywhere'
+            example:
+              player: Red
+              dry_run: true
+      responses:
+        '200':
+          description: OK
+          headers:
+            Idempotent-Replayed:
+              $ref: '#/components/headers/Idempotent-Replayed'
+            RateLimit:
+              $ref: '#/components/headers/RateLimit'
+            RateLimit-Policy:
+              $ref: '#/components/headers/RateLimit-Policy'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SiteErasure'
+        '400':
+          $ref: '#/components/responses/malformed'
+        '401':
+          $ref: '#/components/responses/unauthenticated'
+        '403':
+          $ref: '#/components/responses/forbidden'
+        '408':
+          $ref: '#/components/responses/timeout'
+        '413':
+          $ref: '#/components/responses/too-large'
+        '415':
+          $ref: '#/components/responses/unsupported-media-type'
+        '422':
+          $ref: '#/components/responses/invalid'
+        '429':
+          $ref: '#/components/responses/rate-limited'
+        '503':
+          $ref: '#/components/responses/unavailable'
   /v1/changes:
     get:
       operationId: list_changes
@@ -1977,10 +2103,10 @@ paths:
         required: false
       - in: query
         name: strict
-        description: Refuse notation that would get a notice.
+        description: Refuse notation that people read in different ways. False takes the documented reading.
         schema:
           type: boolean
-          default: false
+          default: true
         required: false
       responses:
         '200':
@@ -2231,6 +2357,23 @@ paths:
 openapi: 3.1.0
 components:
   schemas:
+    Reading:
+      type: object
+      properties:
+        notation:
+          type: string
+          description: One thing that the text may mean. It is accepted as it stands.
+          examples:
+          - (2d6)>=6
+        rounds:
+          type: integer
+          description: The rounds to send with it, where the text may ask for several.
+          examples:
+          - 3
+      required:
+      - notation
+      examples:
+      - notation: (2d6)>=6
     FieldError:
       type: object
       properties:
@@ -2261,6 +2404,11 @@ components:
           type: object
           description: The values in the message, for translating it.
           additionalProperties: {}
+        readings:
+          type: array
+          description: 'Where people differ: what the text may mean. Send one of them.'
+          items:
+            $ref: '#/components/schemas/Reading'
       required:
       - detail
       - pointer
@@ -2342,7 +2490,8 @@ components:
           description: Read `notation` as that program does.
         strict:
           type: boolean
-          description: Refuse notation that would get a notice. The default is false.
+          description: Refuse notation that people read in different ways. False takes the documented reading. The
+            default is true.
         rounds:
           type: integer
           minimum: 1
@@ -2397,30 +2546,54 @@ components:
           type: string
           description: The cause, as a stable name.
           examples:
-          - words_as_label
+          - strict_comparison
         detail:
           type: string
-          description: The same in English.
+          description: The same in words. Outside a roll, they follow Accept-Language.
+          examples:
+          - '> may leave out 7 itself, as in mathematics, or include it, as in Roll20. Write >= and the number that
+            you mean (at character 5). Try 5d10>=8'
         position:
           type:
           - integer
           - 'null'
           description: An index, from 0, into the notation as it was sent.
+          examples:
+          - 4
         rewrite:
           type:
           - string
           - 'null'
           description: A notation that says what was probably meant.
+          examples:
+          - 5d10>=8
         params:
           type: object
           description: The values in the message, for translating it.
+          examples:
+          - symbol: '>'
+            target: 7
           additionalProperties: {}
+        readings:
+          type: array
+          description: 'Outside a roll: what the text may mean.'
+          items:
+            $ref: '#/components/schemas/Reading'
       required:
       - code
       - detail
       - params
       - position
       - rewrite
+      examples:
+      - code: strict_comparison
+        detail: '> may leave out 7 itself, as in mathematics, or include it, as in Roll20. Write >= and the number
+          that you mean (at character 5). Try 5d10>=8'
+        position: 4
+        rewrite: 5d10>=8
+        params:
+          symbol: '>'
+          target: 7
     Term:
       type: object
       properties:
@@ -2583,7 +2756,7 @@ components:
       properties:
         id:
           type: string
-          description: Unguessable. Whoever has it can read the roll and its room.
+          description: Unguessable. Whoever has it can read the roll.
           examples:
           - 9tQ2xk7VbN4mR8cW1pLs5A
         room:
@@ -2625,7 +2798,7 @@ components:
           type:
           - string
           - 'null'
-          description: A name.
+          description: A name. While the roll is hidden from you, only that of a player who made it.
           examples:
           - null
         label:
@@ -2771,11 +2944,6 @@ components:
           - - 1
           items:
             type: integer
-        named_by_owner:
-          type: boolean
-          description: 'On a stub, when asked for: the owner typed the name.'
-          examples:
-          - true
       required:
       - by
       - created_at
@@ -2989,7 +3157,7 @@ components:
       properties:
         id:
           type: string
-          description: Unguessable. Whoever has it can read the roll and its room.
+          description: Unguessable. Whoever has it can read the roll.
           examples:
           - 9tQ2xk7VbN4mR8cW1pLs5A
         room:
@@ -3031,7 +3199,7 @@ components:
           type:
           - string
           - 'null'
-          description: A name.
+          description: A name. While the roll is hidden from you, only that of a player who made it.
           examples:
           - null
         label:
@@ -3177,11 +3345,6 @@ components:
           - - 1
           items:
             type: integer
-        named_by_owner:
-          type: boolean
-          description: 'On a stub, when asked for: the owner typed the name.'
-          examples:
-          - true
         checkpoint:
           type: string
           description: The log's size and root, as a signed note.
@@ -3546,13 +3709,16 @@ components:
           examples:
           - Friday Yatzy
           maxLength: 80
+        members_only:
+          type: boolean
+          description: Only the room's tokens and its site key can read it. Otherwise anyone can.
       additionalProperties: false
     CreatedRoom:
       type: object
       properties:
         id:
           type: string
-          description: Unguessable. Whoever has it can read the room.
+          description: Unguessable. Whoever has it can read the room, unless that is `members_only`.
           examples:
           - Zk3vQ8mTn1bXc7RrW0yLpA
         name:
@@ -3579,12 +3745,17 @@ components:
           - 0
         ref:
           type: string
-          description: Its site's own id for it.
+          description: Its site's own id for it. Only its owner and its site see this.
           examples:
           - game-1042
         closed:
           type: boolean
           description: True once it takes no more rolls.
+          examples:
+          - true
+        members_only:
+          type: boolean
+          description: True if only its tokens and its site key can read it.
           examples:
           - true
         owner_token:
@@ -3611,7 +3782,7 @@ components:
       properties:
         id:
           type: string
-          description: Unguessable. Whoever has it can read the room.
+          description: Unguessable. Whoever has it can read the room, unless that is `members_only`.
           examples:
           - Zk3vQ8mTn1bXc7RrW0yLpA
         name:
@@ -3638,12 +3809,17 @@ components:
           - 0
         ref:
           type: string
-          description: Its site's own id for it.
+          description: Its site's own id for it. Only its owner and its site see this.
           examples:
           - game-1042
         closed:
           type: boolean
           description: True once it takes no more rolls.
+          examples:
+          - true
+        members_only:
+          type: boolean
+          description: True if only its tokens and its site key can read it.
           examples:
           - true
       required:
@@ -3717,7 +3893,7 @@ components:
       properties:
         id:
           type: string
-          description: Unguessable. Whoever has it can read the room.
+          description: Unguessable. Whoever has it can read the room, unless that is `members_only`.
           examples:
           - Zk3vQ8mTn1bXc7RrW0yLpA
         name:
@@ -3744,12 +3920,17 @@ components:
           - 0
         ref:
           type: string
-          description: Its site's own id for it.
+          description: Its site's own id for it. Only its owner and its site see this.
           examples:
           - game-1042
         closed:
           type: boolean
           description: True once it takes no more rolls.
+          examples:
+          - true
+        members_only:
+          type: boolean
+          description: True if only its tokens and its site key can read it.
           examples:
           - true
         you:
@@ -3772,6 +3953,19 @@ components:
           role: owner
           id: null
           name: null
+    RoomChanges:
+      type: object
+      properties:
+        name:
+          type: string
+          description: Takes the place of the old name. Blank or null leaves none.
+          examples:
+          - Yatzy
+          maxLength: 80
+        members_only:
+          type: boolean
+          description: It cannot be turned on once the room has had a player or a site key.
+      additionalProperties: false
     OwnerToken:
       type: object
       properties:
@@ -3791,6 +3985,9 @@ components:
           examples:
           - Red
           maxLength: 80
+        may_set_ref:
+          type: boolean
+          description: Lets this player's token give a roll any `ref`, another player's turn too.
       required:
       - name
       additionalProperties: false
@@ -3819,6 +4016,11 @@ components:
           description: In UTC.
           examples:
           - '2026-01-05T18:30:12.345Z'
+        may_set_ref:
+          type: boolean
+          description: True if the token can give a roll a `ref`.
+          examples:
+          - true
         token:
           type: string
           description: Shown only here. Only its hash is kept.
@@ -3873,11 +4075,21 @@ components:
           description: In UTC.
           examples:
           - '2026-01-05T18:30:12.345Z'
+        may_set_ref:
+          type: boolean
+          description: True if the token can give a roll a `ref`.
+          examples:
+          - true
       required:
       - created_at
       - id
       - name
       - revoked
+      examples:
+      - id: b5Hn0sVxQe2Jd9TgK4uMcw
+        name: Red
+        revoked: false
+        created_at: '2026-01-05T18:30:12.345Z'
     PlayerPage:
       type: object
       properties:
@@ -3941,9 +4153,20 @@ components:
           - type: 'null'
         mentions:
           type: array
-          description: 'For a name: the ids of the rolls whose labels or faces still hold it.'
+          description: 'For a name: the ids of the rolls that still hold it in a label or a face, or in another
+            case.'
           items:
             type: string
+        namesakes:
+          type: array
+          description: The ids of the players who have it in another case.
+          items:
+            type: string
+        in_room_name:
+          type: boolean
+          description: True if the room's name still holds it.
+          examples:
+          - true
       required:
       - players
       - record
@@ -3952,6 +4175,82 @@ components:
       - rolls: 0
         players: 1
         record: null
+    EraseEverywhere:
+      type: object
+      properties:
+        player:
+          type: string
+          description: The name to erase. Case matters.
+          examples:
+          - Red
+          maxLength: 80
+        dry_run:
+          type: boolean
+          description: Erase nothing, and answer with what would go. Two people may share a name.
+      required:
+      - player
+      additionalProperties: false
+    RoomErasure:
+      type: object
+      properties:
+        rolls:
+          type: integer
+          description: How many rolls lost their text.
+          examples:
+          - 0
+        players:
+          type: integer
+          description: How many players were revoked. With `rolls` 0 too, the room had no such name.
+          examples:
+          - 1
+        record:
+          description: The log's entry on it, or the first of several. Null when there was no text to erase.
+          examples:
+          - null
+          anyOf:
+          - $ref: '#/components/schemas/Record'
+          - type: 'null'
+        mentions:
+          type: array
+          description: 'For a name: the ids of the rolls that still hold it in a label or a face, or in another
+            case.'
+          items:
+            type: string
+        namesakes:
+          type: array
+          description: The ids of the players who have it in another case.
+          items:
+            type: string
+        in_room_name:
+          type: boolean
+          description: True if the room's name still holds it.
+          examples:
+          - true
+        room:
+          type: string
+          description: The room's id.
+          examples:
+          - Zk3vQ8mTn1bXc7RrW0yLpA
+      required:
+      - players
+      - record
+      - rolls
+      - room
+      examples:
+      - rolls: 0
+        players: 1
+        record: null
+        room: Zk3vQ8mTn1bXc7RrW0yLpA
+    SiteErasure:
+      type: object
+      properties:
+        rooms:
+          type: array
+          description: Each room in which the name stood or stands.
+          items:
+            $ref: '#/components/schemas/RoomErasure'
+      required:
+      - rooms
     SiteChange:
       type: object
       properties:
@@ -4089,6 +4388,11 @@ components:
           description: A link to these settings.
           examples:
           - https://dice.example/?notation=2d6%2B3
+        secret:
+          type: boolean
+          description: True if the text asks for a secret roll, as `/gmroll` does.
+          examples:
+          - true
         explanation:
           type: string
           description: 'With `explain`: what the notation means, in plain words.'

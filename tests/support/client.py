@@ -36,6 +36,9 @@ class Client:
     def post(self, path, *, key=None, **body):
         return self.request("POST", path, key=key, json=body)
 
+    def patch(self, path, *, key=None, **body):
+        return self.request("PATCH", path, key=key, json=body)
+
     def delete(self, path):
         return self.request("DELETE", path)
 
@@ -76,11 +79,14 @@ class Member(Client):
     def erase(self, **what):
         return expect(self.post(f"{self.path}/erase", **what), 200)
 
+    def update(self, **changes):
+        return expect(self.patch(self.path, **changes), 200)
+
     def close(self):
         return expect(self.post(f"{self.path}/close"), 200)
 
-    def new_player(self, name):
-        made = expect(self.post(f"{self.path}/players", name=name), 201)
+    def new_player(self, name, **body):
+        made = expect(self.post(f"{self.path}/players", name=name, **body), 201)
         return Member(self.url, made["token"], self.room, made["id"])
 
     def history(self, **params):

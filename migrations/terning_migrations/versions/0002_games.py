@@ -166,7 +166,7 @@ def _count_fate_dice(connection: sa.Connection) -> dict[_Whose, NDArray[np.int64
         if "dF" not in settings["notation"]:
             continue
         thrown = dice.roll(
-            settings["notation"],
+            dice.parse(settings["notation"], strict=False),
             settings["rounds"],
             server_seed=bytes.fromhex(seeds["server_seed"]),
             client_seeds=[bytes.fromhex(seed) for seed in seeds.get("client_seeds", ())],

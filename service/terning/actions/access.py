@@ -9,8 +9,9 @@ from terning.refusals import ForbiddenError, UnauthenticatedError
 from terning.settings import Settings
 from terning.store.grants import Grant, Role
 from terning.store.log import StoredRecord
-from terning.store.rolls import StoredRoll
-from terning.store.rooms import Room
+from terning.store.rolls import StoredRoll, hides_name
+from terning.store.rooms import Room, RoomState
+from terning.store.spans import NO_GRANT
 
 
 class Stub(NamedTuple):
@@ -21,7 +22,6 @@ class Stub(NamedTuple):
     seq: int
     created_at: str
     player: str | None
-    named_by_owner: bool
     ref: str | None
     is_open: bool
     erased: bool
@@ -44,6 +44,26 @@ def playing_as(caller: Caller, room: Room) -> Grant | None:
     return grant if grant and grant.role == Role.PLAYER and grant.room == room.number else None
 
 
+def is_member(caller: Caller, room: Room) -> bool:
+    return owns(caller, room) or playing_as(caller, room) is not None
+
+
+def as_outsider(caller: Caller, room: Room) -> str | None:
+    """The `outsider` of a span that must tell the caller no more names than `see` does."""
+    if room.is_lobby or owns(caller, room):
+        return None
+    return caller.grant.id if caller.grant else NO_GRANT
+
+
+def may_read(caller: Caller, state: RoomState) -> bool:
+    return not state.members_only or is_member(caller, state.room)
+
+
+def require_reader(caller: Caller, state: RoomState) -> None:
+    if not may_read(caller, state):
+        refuse(caller, "This room is for its members. Reading it takes its owner's token or a player's.")
+
+
 def is_privy(caller: Caller, room: Room, private_to: str | None) -> bool:
     """Whether the caller may see, and reveal, a hidden roll that is private to this player or to none."""
     return owns(caller, room) or (caller.grant is not None and caller.grant.id == private_to)
@@ -61,8 +81,7 @@ def see(caller: Caller, roll: StoredRoll) -> Seen:
         room=roll.room,
         seq=roll.seq,
         created_at=roll.body.time,
-        player=roll.player,
-        named_by_owner=roll.player is not None and roll.settings.by == OWNER,
+        player=None if hides_name(roll.settings) else roll.player,
         ref=roll.settings.ref,
         is_open=roll.is_open,
         erased=roll.erased,

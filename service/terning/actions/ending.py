@@ -36,6 +36,7 @@ def delete_room(service: Service, caller: Caller, room_id: str, idle_since: int 
         # Not `erase`, which can be refused for its price. The name goes first, so that the scrub takes it.
         service.writer.commit(EraseText(room, [], {}, [], room_name=True))
         erase_rest(service, caller, room, Selection())
+        service.database.scrub()
         service.writer.commit(DeleteRoom(room))
     free_room(service, caller, room)
     return True

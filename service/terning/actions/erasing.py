@@ -4,18 +4,19 @@ A large erasure is several entries, newest rolls first, so that none holds the l
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from terning.actions import throwing
-from terning.actions.access import require_owner
-from terning.actions.callers import Caller
+from terning.actions.access import require_owner, require_site_key
+from terning.actions.callers import Caller, confirm_token
 from terning.actions.finding import find_roll, find_room
 from terning.actions.history import read_first
 from terning.actions.idempotency import Retry, carry_on, once
 from terning.actions.players import read_players
+from terning.actions.searching import Traces, search_site
 from terning.records.kinds import EraseBody
-from terning.records.texts import RollText
 from terning.refusals import GoneError, InvalidError, NotFoundError
 from terning.runtime import pricing
 from terning.runtime.pricing import Price
@@ -23,10 +24,11 @@ from terning.runtime.service import Service
 from terning.store import spans, tallies
 from terning.store.ending_writes import EraseText
 from terning.store.grants import Grant
-from terning.store.index_keys import plain_name, player_key, same_name
+from terning.store.index_keys import player_key, same_name
 from terning.store.log import StoredRecord, read_records
 from terning.store.lookups import Need
 from terning.store.rolls import StoredRoll
+from terning.store.room_writes import NoChange
 from terning.store.rooms import Room
 from terning.store.spans import NO_END, Span
 from terning.store.tallies import FaceCounts, TallyChanges
@@ -61,12 +63,58 @@ class Erasure(NamedTuple):
 def erase(
     service: Service, caller: Caller, retry: Retry | None, room_id: str, selection: Selection
 ) -> Erasure:
-    """Players whose name is erased are revoked."""
-    erasure = _begin(service, caller, retry, room_id, selection)
-    erase_rest(
-        service, caller, find_room(service, room_id).room, selection, erasure.next_seq, erasure.next_grant
-    )
+    """Erase the selected text, also from the database's files. Players who lose their name are revoked."""
+    erasure, room = _erase_in_room(service, caller, retry, room_id, selection)
+    # Also when this erasure found nothing, since it may repeat one that could not clear the files.
+    if selection == Selection() or _has_lost_text(service, caller, room):
+        service.database.scrub()
     return erasure
+
+
+def erase_everywhere(
+    service: Service, caller: Caller, retry: Retry | None, name: str, *, dry_run: bool
+) -> dict[str, tuple[Erasure, Traces]]:
+    """Erase a name in all of a site's rooms. By id: each room in which it stood, and what is left there."""
+    site_key = require_site_key(caller, "Erasing in all of a site's rooms")
+    confirm_token(service, caller)
+    caller.meter.check()
+    found = search_site(service, caller, site_key, name)
+    if dry_run:
+        return {room: (Erasure(None, each.rolls, each.players), each) for room, each in found.items()}
+    chosen = _choose(
+        service, caller, retry, [room for room, each in found.items() if each.rolls or each.players]
+    )
+    caller.meter.commit()
+    erasures = {}
+    for room_id in chosen:
+        # Each room has a key of its own, so that a retry goes on where the request stopped.
+        part = retry and Retry(f"{retry.key}\n{room_id}", retry.request)
+        with suppress(GoneError):
+            erasures[room_id], _ = _erase_in_room(service, caller, part, room_id, Selection(name))
+    service.database.scrub()
+    left = {
+        room: each for room, each in found.items() if each.mentions or each.namesakes or each.in_room_name
+    }
+    return {
+        room: (erasures.get(room, Erasure(None, 0, 0)), left.get(room, Traces())) for room in erasures | left
+    }
+
+
+@once(" ".join, lambda _service, _caller, resource: resource.split())
+def _choose(_service: Service, _caller: Caller, room_ids: list[str]) -> NoChange[list[str]]:
+    """Remember the rooms, in which a retry would no longer find the name."""
+    return NoChange(room_ids)
+
+
+def _erase_in_room(
+    service: Service, caller: Caller, retry: Retry | None, room_id: str, selection: Selection
+) -> tuple[Erasure, Room]:
+    erasure = _begin(service, caller, retry, room_id, selection)
+    state = find_room(service, room_id)
+    if retry and retry.replayed:
+        caller.meter.prepay(pricing.of_searching(state.last_seq).points)
+    erase_rest(service, caller, state.room, selection, erasure.next_seq, erasure.next_grant)
+    return erasure, state.room
 
 
 def erase_rest(
@@ -77,9 +125,11 @@ def erase_rest(
     next_seq: int = NO_END,
     next_grant: int = NO_END,
 ) -> None:
-    """For an erasure that is already decided. It ends by clearing the text out of the database's files."""
-    span = _span(service, room, selection)
-    span = span._replace(before=min(span.before, next_seq))
+    """Carry out an erasure that is already decided, of the rolls and players before these numbers."""
+    whole = _span(service, room, selection)
+    span = whole._replace(before=min(whole.before, next_seq))
+    # A reroll that is made meanwhile has copied the text of a roll that was still to be erased.
+    copies = whole._replace(after=max(whole.after, next_seq - 1), inherited_before=next_seq)
 
     def next_step() -> EraseText | None:
         nonlocal span
@@ -89,36 +139,19 @@ def erase_rest(
         rolls = read_first(service, span, _ROWS_PER_STEP)
         if rolls:  # All that is newer has no text left, and need not be looked through again.
             span = span._replace(before=rolls[0].seq + 1)
+        else:
+            rolls = read_first(service, copies, _ROWS_PER_STEP)
         return (
             _step(service, room, selection, rolls, players, caller.meter.draw) if rolls or players else None
         )
 
     carry_on(service, next_step)
-    # Also when this erasure found nothing, since it may repeat one that could not clear the files.
-    if selection == Selection() or _has_lost_text(service, caller, room):
-        service.database.scrub()
 
 
 def _has_lost_text(service: Service, caller: Caller, room: Room) -> bool:
     with service.database.read() as connection:
         erased = spans.find_matches(connection, Span(room, ascending=False, erased=True), 1)
     return bool(erased) or any(player.name is None for player in read_players(service, caller, room))
-
-
-def find_mentions(service: Service, room_id: str, name: str) -> Iterator[str]:
-    """The ids of the rolls whose labels or faces hold the name, in any case."""
-    span, wanted = Span(find_room(service, room_id).room), plain_name(name).casefold()
-    while True:
-        with service.database.read() as connection:
-            rows = spans.read_texts(connection, span, _ROWS_PER_STEP)
-        for _seq, roll_id, encoded in rows:
-            text = RollText.decode(encoded)
-            parts = (text.label or "", *(text.faces or ()))
-            if any(wanted in plain_name(words).casefold() for words in parts):
-                yield roll_id
-        if len(rows) < _ROWS_PER_STEP:
-            return
-        span = span.past(rows[-1][0])
 
 
 def _name_erasure(erasure: Erasure) -> str:
@@ -128,7 +161,7 @@ def _name_erasure(erasure: Erasure) -> str:
     )
 
 
-def _recall_erasure(service: Service, caller: Caller, resource: str) -> Erasure:
+def _recall_erasure(service: Service, _caller: Caller, resource: str) -> Erasure:
     """Release 1 kept only the first two parts, and erased all in one entry."""
     log_index, players, *more = resource.split("/")
     with service.database.read() as connection:
@@ -136,7 +169,6 @@ def _recall_erasure(service: Service, caller: Caller, resource: str) -> Erasure:
     if not more:
         return Erasure(record, EraseBody.decode(record.body or "").count if record else 0, int(players))
     rolls, next_seq, next_grant = map(int, more)
-    caller.meter.spend(pricing.of_searching(next_seq))
     return Erasure(record, rolls, int(players), next_seq, next_grant)
 
 
@@ -158,7 +190,7 @@ class _FirstStep(Write[Erasure]):
 def _begin(service: Service, caller: Caller, room_id: str, selection: Selection) -> _FirstStep:
     state = find_room(service, room_id)
     require_owner(caller, state.room, "Erasing")
-    caller.meter.spend(pricing.of_erasing(state.last_seq))
+    caller.meter.prepay(pricing.of_erasing(state.last_seq).points)
     span, players = _span(service, state.room, selection), _named(service, caller, state.room, selection)
     with service.database.read() as connection:
         count = spans.measure(connection, span).rolls
@@ -173,7 +205,7 @@ def _span(service: Service, room: Room, selection: Selection) -> Span:
     if roll_id := selection.turn or selection.roll:
         roll = _roll_in(service, room, roll_id)
         if selection.turn:
-            return span._replace(turn_of=roll.log_index)
+            return span._replace(turn=roll.turn)
         return span._replace(after=roll.seq - 1, before=roll.seq + 1)
     return span
 

@@ -8,7 +8,7 @@ the export runs on to the entry that admits the erasure.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from terning.actions.access import is_privy
+from terning.actions.access import is_privy, require_reader
 from terning.actions.callers import Caller
 from terning.actions.finding import find_room
 from terning.errors import UnavailableError
@@ -38,6 +38,7 @@ def export_room(service: Service, caller: Caller, room_id: str) -> Iterator[Part
     state = find_room(service, room_id, even_deleted=True)
     if not state.deleted:
         caller.require_good_token()
+        require_reader(caller, state)
     caller.meter.prepay(pricing.of_reading(state.last_seq).points)
     with service.database.read() as connection:
         return _trail(service, caller, state, read_head(connection))

@@ -1,5 +1,7 @@
 """Finding a room or a roll by its id, with nothing withheld. What leaves the service goes through `see`."""
 
+from terning.actions.access import require_reader
+from terning.actions.callers import Caller
 from terning.actions.ids import could_be_id
 from terning.refusals import GoneError, NoSuchRoomError, NotFoundError
 from terning.runtime.service import Service
@@ -15,6 +17,12 @@ def find_room(service: Service, room_id: str, *, even_deleted: bool = False) -> 
         raise NoSuchRoomError
     if state.deleted and not even_deleted:
         raise GoneError
+    return state
+
+
+def room_to_read(service: Service, caller: Caller, room_id: str) -> RoomState:
+    state = find_room(service, room_id)
+    require_reader(caller, state)
     return state
 
 

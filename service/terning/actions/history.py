@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple, Protocol, TypeVar
 
-from terning.actions.access import Seen, see
+from terning.actions.access import Seen, as_outsider, see
 from terning.actions.callers import Caller
 from terning.runtime import pricing
 from terning.runtime.service import Service
@@ -37,6 +37,8 @@ class Filter(NamedTuple):
     status: str | None = None
     since: int | None = None
     until: int | None = None
+    parent: int | None = None
+    """Only the rerolls of the roll at this index in the log."""
 
 
 class Page(NamedTuple):
@@ -46,7 +48,7 @@ class Page(NamedTuple):
 
 def read_page(service: Service, caller: Caller, state: RoomState, wanted: Filter, limit: int) -> Page:
     """A page stops short of `limit` where its dice would make it too large to hold."""
-    span = _span(service, state, wanted)
+    span = _span(service, caller, state, wanted)
     with service.database.read() as connection:
         matches = spans.find_matches(connection, span, limit + 1)
     if _scans(span, state):
@@ -65,7 +67,7 @@ def read_page(service: Service, caller: Caller, state: RoomState, wanted: Filter
 
 def read_for_table(service: Service, caller: Caller, state: RoomState, wanted: Filter) -> Iterator[Seen]:
     """Every match so far, priced as a table with a row for each round."""
-    span = _span(service, state, wanted)
+    span = _span(service, caller, state, wanted)
     most = max(0, span.before - span.after - 1)
     caller.meter.prepay(pricing.of_reading(most).points)
     with service.database.read() as connection:
@@ -87,7 +89,7 @@ def up_to_size(items: Sequence[S], size: int) -> Sequence[S]:
     return items[: next((count for count, total in enumerate(totals, 1) if total > size), None)]
 
 
-def _span(service: Service, state: RoomState, wanted: Filter) -> Span:
+def _span(service: Service, caller: Caller, state: RoomState, wanted: Filter) -> Span:
     room = state.room
     span = Span(
         room,
@@ -99,6 +101,8 @@ def _span(service: Service, state: RoomState, wanted: Filter) -> Span:
         None if wanted.status is None else wanted.status == "open",
         wanted.since,
         wanted.until,
+        parent=wanted.parent,
+        outsider=None if wanted.player is None else as_outsider(caller, room),
     )
     if wanted.since is None and wanted.until is None:
         return span
@@ -110,7 +114,7 @@ def _scans(span: Span, state: RoomState) -> bool:
     """Whether no one index leads straight to the matches."""
     by_unordered_time = (span.since, span.until) != (None, None) and span.after < state.ordered_after
     by_status = span.is_open is False or (span.is_open is True and span.player_key is not None)
-    return span.ref_key is None and (by_unordered_time or by_status)
+    return span.ref_key is None and (by_unordered_time or by_status or span.outsider is not None)
 
 
 def _read_on(service: Service, caller: Caller, span: Span) -> Iterator[Seen]:

@@ -1,4 +1,4 @@
-"""Making and listing rooms, and replacing an owner's token."""
+"""Making, changing and listing rooms, and replacing an owner's token."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from terning.runtime import pricing
 from terning.runtime.service import Service
 from terning.store import grants, rooms
 from terning.store.grants import Grant, Role
-from terning.store.room_writes import AddRoom, Replacement, ReplaceToken
+from terning.store.room_writes import AddRoom, Replacement, ReplaceToken, RoomChanges, UpdateRoom
 from terning.store.rooms import Room, RoomState
 
 
@@ -23,13 +23,17 @@ class HostedRoom(NamedTuple):
 
 
 def create_room(
-    service: Service, caller: Caller, retry: Retry | None, name: str | None, ref: str | None
+    service: Service,
+    caller: Caller,
+    retry: Retry | None,
+    name: str | None = None,
+    ref: str | None = None,
+    members_only: bool = False,
 ) -> HostedRoom:
     room_id = new_id()
     token = make_token(service, caller.grant, retry, Role.OWNER, room_id)
-    state = _add_room(
-        service, caller, retry, AddRoom(room_id, (new_id(), token_hash(token)), name, caller.site_key, ref)
-    )
+    write = AddRoom(room_id, (new_id(), token_hash(token)), name, caller.site_key, ref, members_only)
+    state = _add_room(service, caller, retry, write)
     if retry and retry.replayed:
         token = make_token(service, caller.grant, retry, Role.OWNER, state.room.id)
         check_may_show(token_hash(token), _owner_of(service, state.room), state.created_at)
@@ -42,6 +46,24 @@ def _add_room(service: Service, caller: Caller, write: AddRoom) -> AddRoom:
     if write.ref:
         access.require_site_key(caller, "Giving a room a `ref`")
     return write
+
+
+def update_room(
+    service: Service, caller: Caller, retry: Retry | None, room_id: str, changes: RoomChanges
+) -> RoomState:
+    """Change the room's name, or who may read it. An old name is erased, from the database's files too."""
+    _update_room(service, caller, retry, room_id, changes)
+    if "name" in changes:
+        service.database.scrub()
+    return find_room(service, room_id)
+
+
+@once(lambda _nothing: "", lambda _service, _caller, _resource: None)
+def _update_room(service: Service, caller: Caller, room_id: str, changes: RoomChanges) -> UpdateRoom:
+    room = find_room(service, room_id).room
+    access.require_owner(caller, room, "Changing a room")
+    caller.meter.spend(pricing.of_erasing(0))
+    return UpdateRoom(room, changes)
 
 
 def list_rooms(

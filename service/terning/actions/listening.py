@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from terning.actions.access import Seen, may_see, see
+from terning.actions.access import Seen, is_member, may_see, see
 from terning.actions.callers import Caller, confirm_token
 from terning.actions.history import up_to_size
 from terning.errors import UnavailableError
@@ -17,7 +17,7 @@ from terning.runtime.pricing import Price
 from terning.runtime.service import Service
 from terning.store.log import RoomEntry, read_head, read_records, read_room_entries
 from terning.store.rolls import StoredRoll, read_rolls
-from terning.store.rooms import Room
+from terning.store.rooms import Room, read_members_only
 
 HEARTBEAT_SECONDS = 15.0
 _PAGE_ENTRIES = 64
@@ -39,9 +39,13 @@ class Stream(NamedTuple):
     events: Iterator[list[Event]]
 
 
+class _ShutOutError(Exception):
+    """The room has become members-only under a stranger's stream."""
+
+
 @contextmanager
 def listen(service: Service, caller: Caller, room: Room, after: int | None) -> Iterator[Stream]:
-    with service.listeners.subscribe(room) as subscription:
+    with service.listeners.subscribe(room, is_stranger=not is_member(caller, room)) as subscription:
         with service.database.read() as connection:
             head = read_head(connection)
         # An index past the end is one that a restore lost.
@@ -61,7 +65,7 @@ def _follow(
             time.sleep(1)
             yield []
             continue
-        except BadTokenError:
+        except (BadTokenError, _ShutOutError):
             return
         if events:
             is_over = isinstance(events[-1].about, DeleteBody)
@@ -79,11 +83,15 @@ def _read_on(
 ) -> tuple[list[Event], int, bool]:
     """The next events, the index that they reach, and whether more are waiting."""
 
-    def read_following() -> list[RoomEntry]:
+    def read_following() -> tuple[list[RoomEntry], bool]:
         with service.database.read() as connection:
-            return read_room_entries(connection, room.number, after, _PAGE_ENTRIES)
+            entries = read_room_entries(connection, room.number, after, _PAGE_ENTRIES)
+            # After the entries, so that none of them was made once strangers were shut out.
+            return entries, bool(read_members_only(connection, [room.number]))
 
-    following = subscription.share(after, read_following)
+    following, members_only = subscription.share(after, read_following)
+    if members_only and not is_member(caller, room):
+        raise _ShutOutError
     if not following:
         return [], after, False
     page = up_to_size(following, _PAGE_SIZE)
@@ -96,7 +104,9 @@ def _read_on(
     else:
         events = subscription.share((after, reached), lambda: _read_events(service, room, page))
     rolls = [event.about for event in events if isinstance(event.about, StoredRoll)]
-    if any(roll.hidden and may_see(caller, roll) for roll in rolls):
+    # A deletion revokes every token, and leaves nothing that is for members only.
+    is_deleted = any(isinstance(event.about, DeleteBody) for event in events)
+    if (members_only and not is_deleted) or any(roll.hidden and may_see(caller, roll) for roll in rolls):
         confirm_token(service, caller)
     seen = [
         Event(index, see(caller, about) if isinstance(about, StoredRoll) else about)

@@ -20,7 +20,7 @@ def get_odds(service: Service, caller: Caller, notation: dice.Notation) -> bytes
 
 def get_frequencies(service: Service, caller: Caller, roll_id: str, *, for_table: bool = False) -> bytes:
     roll, outcome = find_finished(service, caller, roll_id)
-    notation, totals = dice.parse(roll.settings.notation), outcome.read_totals()
+    notation, totals = dice.parse(roll.settings.notation, strict=False), outcome.read_totals()
     answer = _count(
         service, caller, ("frequencies", roll.id), notation, odds_process.frequencies_json, totals
     )

@@ -30,13 +30,12 @@ class Invitation(NamedTuple):
 
 
 def create_player(
-    service: Service, caller: Caller, retry: Retry | None, room_id: str, name: str
+    service: Service, caller: Caller, retry: Retry | None, room_id: str, name: str, may_set_ref: bool
 ) -> Invitation:
     room, player_id = find_room(service, room_id).room, new_id()
     token = make_token(service, caller.grant, retry, Role.PLAYER, player_id)
-    player = _add_player(
-        service, caller, retry, room, AddGrant(player_id, token_hash(token), Role.PLAYER, name, room)
-    )
+    write = AddGrant(player_id, token_hash(token), Role.PLAYER, name, room, may_set_ref)
+    player = _add_player(service, caller, retry, room, write)
     if retry and retry.replayed:
         token = make_token(service, caller.grant, retry, Role.PLAYER, player.id)
         check_may_show(token_hash(token), player, player.created_at)

@@ -25,7 +25,7 @@ from terning.store import tallies
 from terning.store.blocking import let_others_run, map_in_turn
 from terning.store.index_keys import player_key, same_name
 from terning.store.roll_writes import AddRolls, PlannedRoll, Promise
-from terning.store.rolls import StoredRoll, read_rolls
+from terning.store.rolls import StoredRoll, read_rolls, read_rolls_at
 from terning.store.rooms import Room
 
 MAX_LABEL = 200
@@ -96,8 +96,8 @@ def reroll(service: Service, caller: Caller, roll_id: str, request: RerollReques
     if by not in (OWNER, private_to or parent.settings.by):
         raise ForbiddenError("Only whoever made a roll, or the room's owner, may reroll it.")
     _check_two_step(caller, parent.room, parent.hidden, parent.private_to, request.client_commits)
-    _check_ref(parent.room, request.ref)
-    _check_turn_goes_on(parent)
+    _check_ref(caller, parent.room, request.ref)
+    _check_turn_goes_on(service, parent)
     text = RollText.salted(parent.player, request.label or parent.label, parent.faces)
     settings = replace(
         parent.settings,
@@ -110,7 +110,14 @@ def reroll(service: Service, caller: Caller, roll_id: str, request: RerollReques
         text=text_hash(text.encode()) if text else None,
         ref=request.ref,
     )
-    draft = _Draft(dice.parse(settings.notation), settings, text, request.client_commits, private_to, parent)
+    draft = _Draft(
+        dice.parse(settings.notation, strict=False),
+        settings,
+        text,
+        request.client_commits,
+        private_to,
+        parent,
+    )
     return _pay_and_throw(service, caller, parent.room, [draft])
 
 
@@ -152,13 +159,17 @@ def _first_throw(caller: Caller, room: Room, by: str, request: RollRequest) -> _
     player = access.playing_as(caller, room)
     if request.hidden and room.is_lobby:
         raise InvalidError("hidden", "The lobby has no owner to see a hidden roll. Make a room for that.")
+    if request.player and room.is_lobby and caller.grant:
+        raise InvalidError(
+            "player", "The lobby is public, and your token could never erase a name there. Roll in a room."
+        )
     if request.private and not player:
         raise InvalidError("private", "A private roll takes a player's token. An owner's own is `hidden`.")
     if player and request.player is not None and not same_name(player.name, request.player):
         raise ForbiddenError("A player's token rolls as that player only. Leave `player` out.")
     hidden, private_to = request.hidden or request.private, by if request.private else None
     _check_two_step(caller, room, hidden, private_to, request.client_commits)
-    _check_ref(room, request.ref)
+    _check_ref(caller, room, request.ref)
     name = player.name if player else request.player
     text = RollText.salted(name, request.label or _label_in(request.notation), request.faces)
     settings = RollSettings(
@@ -215,9 +226,15 @@ def _label_in(notation: dice.Notation) -> str | None:
     return notation.label
 
 
-def _check_ref(room: Room, ref: str | None) -> None:
+def _check_ref(caller: Caller, room: Room, ref: str | None) -> None:
     if ref and room.is_lobby:
         raise InvalidError("ref", "The lobby takes no `ref`, since anyone could take any. Make a room.")
+    if ref and (player := access.playing_as(caller, room)) and not player.may_set_ref:
+        raise ForbiddenError(
+            "This player may not set a `ref`, or they could take another's turn. Roll for them with the site "
+            "key or the owner's token, or make the player with `may_set_ref: true`.",
+            field="ref",
+        )
 
 
 def _check_two_step(
@@ -231,17 +248,29 @@ def _check_two_step(
         )
 
 
-def _check_turn_goes_on(parent: StoredRoll) -> None:
+def _check_turn_goes_on(service: Service, parent: StoredRoll) -> None:
     if parent.is_open:
         raise ConflictError("This roll is still open. Finish it before you reroll it.")
     if parent.settings.throw == parent.settings.max_throws:
         raise ConflictError("This turn has had all the throws that its `max_throws` allows.")
+    if parent.settings.max_throws is None and _first_throw_of(service, parent).settings.ref:
+        raise ConflictError(
+            "This turn began with a `ref` and no `max_throws`, so it has one throw. "
+            "Give `max_throws` with a turn's first roll to allow rerolls."
+        )
     if parent.named_faces and parent.erased:
         raise ConflictError("The names of this roll's faces have been erased, so it cannot be rerolled.")
 
 
+def _first_throw_of(service: Service, roll: StoredRoll) -> StoredRoll:
+    if roll.turn == roll.log_index:
+        return roll
+    with service.database.read() as connection:
+        return read_rolls_at(connection, [roll.turn])[roll.turn]
+
+
 def _held_faces(caller: Caller, parent: StoredRoll, hold: Sequence[int]) -> Pairs:
-    notation = dice.parse(parent.settings.notation)
+    notation = dice.parse(parent.settings.notation, strict=False)
     if parent.settings.rounds != 1 or not notation.holdable:
         cause = "Only a roll of one round, with no reroll, explosion or `u` in its notation, can be rerolled."
     elif any(position >= notation.dice for position in hold):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from terning.actions.access import owns
+from terning.actions.access import as_outsider, owns
 from terning.actions.callers import Caller
 from terning.dice import fit
 from terning.records.texts import RollText
@@ -43,7 +43,8 @@ def face_statistics(
 def names_that_rolled(service: Service, caller: Caller, state: RoomState) -> list[str | None]:
     caller.meter.spend(pricing.of_scanning(state.last_seq))
     with service.database.read() as connection:
-        texts = spans.read_a_text_of_each_player(connection, state.room, MAX_NAMES)
+        span = spans.Span(state.room, outsider=as_outsider(caller, state.room))
+        texts = spans.read_a_text_of_each_player(connection, span, MAX_NAMES)
     return [RollText.decode(text).player for text in texts if text]
 
 

@@ -19,7 +19,7 @@ from terning.store.index_keys import player_key, ref_key
 from terning.store.log import TrailRecord, read_trail
 from terning.store.outcomes import MEANS, OUTCOME_COLUMNS, Outcome
 from terning.store.raw import RawRow
-from terning.store.rolls import seed_indexes
+from terning.store.rolls import hides_name, seed_indexes
 from terning.store.rooms import RoomState
 from terning.tlog.faults import AuditError, naming
 from terning.tlog.notes import SigningKey
@@ -129,6 +129,8 @@ class RoomAudit:
             "time": format_time(row.created_at) == body.time,
             "order of times": row.created_at >= self._newest_time,
             "parent": (row.parent_id, row.parent is None) == (settings.parent, settings.parent is None),
+            "turn": row.turn == row.parent_turn,
+            "secrecy of its name": bool(row.hides_name) == hides_name(settings),
             "player": row.player_key == player_key(self._key, room_id, text.player if text else None),
             "erasure": (stored.erased_by is not None) == record.lacks_text,
             "ref": row.ref_key == (ref_key(room_id, settings.ref) if settings.ref else None),

@@ -9,6 +9,7 @@ from terning.actions.callers import Caller, identify
 from terning.api.addresses import payer, root_url
 from terning.refusals import UnauthenticatedError
 from terning.runtime.service import Service
+from terning.words import ENGLISH, LANGUAGES, Language, language_code
 
 _CALLER = "terning.caller"
 
@@ -41,6 +42,14 @@ def stranger() -> Caller:
 
 def known_caller(environ: WSGIEnvironment) -> Caller | None:
     return environ.get(_CALLER)
+
+
+def accepted_language() -> Language:
+    """The language that `Accept-Language` asks for, or English."""
+    # Werkzeug's own best match would pick English for `da-DK,en;q=0.5`.
+    wishes = sorted(request.accept_languages, key=lambda wish: -wish[1])
+    accepted = (LANGUAGES.get(language_code(tag)) for tag, quality in wishes if quality > 0)
+    return next(filter(None, accepted), ENGLISH)
 
 
 def bearer_token() -> str | None:

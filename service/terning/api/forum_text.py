@@ -36,14 +36,14 @@ class RollLine:
     @classmethod
     def of(cls, seen: Seen, base_url: str, language: Language) -> Self:
         # Parts of the JSON are stored text, which only a round trip turns into values.
-        roll = orjson.loads(orjson.dumps(roll_json(seen, base_url, named_by_owner=True)))
+        roll = orjson.loads(orjson.dumps(roll_json(seen, base_url)))
         outcome = None if isinstance(seen, Stub) else seen.outcome
         return cls(roll, outcome.read_totals() if outcome else [], language)
 
     @property
     def named_by_owner(self) -> bool:
         """A name that the owner typed must not pass for that player's own roll."""
-        return bool(self.roll["player"] and (self.roll["by"] == OWNER or self.roll.get("named_by_owner")))
+        return bool(self.roll["player"] and self.roll["by"] == OWNER)
 
     @property
     def who(self) -> str | None:

@@ -12,7 +12,7 @@ from werkzeug.exceptions import BadRequest
 from terning.actions import exporting, history, listening, statistics
 from terning.actions.access import Seen
 from terning.actions.callers import Caller
-from terning.actions.finding import find_room
+from terning.actions.finding import room_to_read
 from terning.api import inputs, outputs, spreadsheets, table_rows
 from terning.api.answers import json_answer, page_answer, stream
 from terning.api.context import public_url, service
@@ -45,22 +45,19 @@ def list_rolls(
     locale: str,
     limit: int,
     order: str,
-    named_by_owner: bool = False,
     **filters: Any,
 ) -> Response:
     """List a room's rolls
 
     As CSV or TSV the answer is every match, whatever the `limit`, with a row for each round.
     """
-    state, wanted = find_room(service(), room), history.Filter(order == "asc", **filters)
+    state, wanted = room_to_read(service(), caller, room), history.Filter(order == "asc", **filters)
     if format != "json":
         table = table_rows.history_table(history.read_for_table(service(), caller, state, wanted), locale)
         return spreadsheets.table_answer(*table, format, locale, "history")
     page, base_url = history.read_page(service(), caller, state, wanted, limit), public_url()
     onward = {"after" if wanted.ascending else "before": page.rolls[-1].seq} if page.has_more else None
-    return page_answer(
-        [roll_json(roll, base_url, named_by_owner=named_by_owner) for roll in page.rolls], onward
-    )
+    return page_answer([roll_json(roll, base_url) for roll in page.rolls], onward)
 
 
 @get(blueprint, "/rooms/<room>/events", takes=inputs.EventsQuery, media=[_EVENTS])
@@ -77,7 +74,7 @@ def follow_rolls(caller: Caller, room: str, last_event_id: int | None = None, al
             last_event_id = inputs.EventsQuery().read({"last_event_id": header})["last_event_id"]
         except ValidationError:
             raise BadRequest("Last-Event-ID must be the id of an event, or -1 for the beginning.") from None
-    state = find_room(service(), room)
+    state = room_to_read(service(), caller, room)
     with ExitStack() as stack:
         followed = stack.enter_context(listening.listen(service(), caller, state.room, last_event_id))
         answer = stream(_event_stream(followed, public_url(), all), _EVENTS)
@@ -95,7 +92,7 @@ def _event_stream(followed: listening.Stream, base_url: str, with_all: bool) -> 
 
 def _event(index: int, about: Seen | Body, base_url: str, with_all: bool) -> bytes:
     if not isinstance(about, Body):
-        data = roll_json(about, base_url, named_by_owner=with_all)
+        data = roll_json(about, base_url)
         return b"id: %d\ndata: %s\n\n" % (index, orjson.dumps(data))
     if not with_all or about.kind not in _EVENT_NAMES:
         return b""
@@ -112,7 +109,7 @@ def get_stats(
     Every face counts once, when it was thrown, also if it was then dropped or rerolled.
     Hidden rolls count only for the owner.
     """
-    state = find_room(service(), room)
+    state = room_to_read(service(), caller, room)
     names = {"players": statistics.names_that_rolled(service(), caller, state)} if players else {}
     return json_answer(
         {"dice": statistics.face_statistics(service(), caller, state.room, player, sides), **names}

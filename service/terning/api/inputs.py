@@ -1,6 +1,7 @@
 """What each operation takes. The same schemas validate requests and write openapi.yaml."""
 
 import math
+from collections.abc import Mapping
 from datetime import time
 from typing import Any
 
@@ -11,6 +12,7 @@ from terning.actions.statistics import MAX_FACES_LISTED
 from terning.api.fields import Choice, Flag, Hex32, Items, LanguageTag, Moment, Ref, Text, Whole
 from terning.api.schemas import Inner, Input, about
 from terning.api.setup_inputs import SetupQuery
+from terning.dice import NotationError
 from terning.dice.limits import MAX_DICE, MAX_DICE_PER_ROLL, MAX_SIDES, MAX_THROWS_PER_ROLL, MIN_SIDES
 from terning.records.limits import MAX_CLIENT_SEEDS
 from terning.words import LANGUAGES
@@ -52,6 +54,12 @@ class NewRoll(SetupQuery):
     )
     ref = _roll_ref()
     client_commits = _client_commits()
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        given = super().complete(given)
+        if given["notation"].secret and not (given["hidden"] or given["private"]):
+            raise NotationError("secret_command", 0)
+        return given
 
 
 class NewBatch(Input):
@@ -116,10 +124,27 @@ class NewSeed(Input):
 class NewRoom(Input):
     ref = Ref(**about("With a site key: your own id for the game, which that key can use once.", "game-1042"))
     name = Text(MAX_NAME, **about("Anyone who can read the room sees it.", "Friday Yatzy"))
+    members_only = Flag(**about("Only the room's tokens and its site key can read it. Otherwise anyone can."))
+
+
+class RoomChanges(Input):
+    """Give one or both."""
+
+    name = Text(MAX_NAME, **about("Takes the place of the old name. Blank or null leaves none.", "Yatzy"))
+    members_only = Flag(**about("It cannot be turned on once the room has had a player or a site key."))
+
+    def read(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        clears_name = given.get("name", "") is None
+        changes = super().read({**given, "name": ""} if clears_name else given)
+        if not changes:
+            raise ValidationError("Give `name`, `members_only` or both.", "name")
+        # As pairs, since an idempotency key takes a field that is false or null for one that is left out.
+        return {"changes": sorted(changes.items())}
 
 
 class NewPlayer(Input):
     name = Text(MAX_NAME, required=True, **about("Every roll by this player's token carries it.", "Red"))
+    may_set_ref = Flag(**about("Lets this player's token give a roll any `ref`, another player's turn too."))
 
 
 class Erase(Input):
@@ -136,6 +161,11 @@ class Erase(Input):
                 "Give one of `player`, `roll` and `all_text: true`. It must not be blank.", "player"
             )
         return given
+
+
+class EraseEverywhere(Input):
+    player = Text(MAX_NAME, required=True, **about("The name to erase. Case matters.", "Red"))
+    dry_run = Flag(**about("Erase nothing, and answer with what would go. Two people may share a name."))
 
 
 def _limit() -> Whole:
@@ -163,7 +193,6 @@ class HistoryQuery(Localised):
     status = Choice(
         "open", "done", **about("Only two-step rolls that still wait for seeds, or only the others.")
     )
-    named_by_owner = Flag(**about("Put `named_by_owner` on the hidden rolls whose name the owner typed."))
     since = Moment(
         time.min, **about("Only rolls at this time or later. A bare day is one in UTC.", "2026-01-05")
     )
@@ -193,9 +222,7 @@ class StatsQuery(Input):
 
 
 class EventsQuery(Input):
-    all = Flag(
-        **about("Also send the named events `erased`, `closed` and `deleted`, and `named_by_owner` on stubs.")
-    )
+    all = Flag(**about("Also send the named events `erased`, `closed` and `deleted`."))
     last_event_id = Whole(
         -1, MAX_INDEX, **about("For clients that cannot set the Last-Event-ID header, which wins.")
     )

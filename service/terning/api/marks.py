@@ -25,7 +25,7 @@ def marked_dice(roll: Mapping[str, Any], result: Mapping[str, Any]) -> Iterator[
     drawn = {change["position"]: change["drawn"] for change in result["changed"]}
     dropped, held, faces = set(result["dropped"]), set(roll["held"]), roll.get("faces")
     table = enumerate(result["dice"])
-    terms = _signed_terms(dice.parse(roll["notation"])._tree)
+    terms = _signed_terms(dice.parse(roll["notation"], strict=False)._tree)
     for (term, sign), size in zip(terms, result["per_term"], strict=True):
         for index, (position, value) in zip(range(size), table, strict=False):
             applies = {

@@ -21,7 +21,7 @@ from terning.runtime.quota import WINDOW_SECONDS
 
 Headers = list[tuple[str, str]]
 
-_METHODS = {"GET", "HEAD", "POST", "DELETE", "OPTIONS"}
+_METHODS = {"GET", "HEAD", "POST", "PATCH", "DELETE", "OPTIONS"}
 _ALWAYS = [
     ("X-Content-Type-Options", "nosniff"),
     ("Access-Control-Allow-Origin", "*"),
@@ -32,7 +32,7 @@ _ALWAYS = [
     ),
 ]
 _PREFLIGHT = [
-    ("Access-Control-Allow-Methods", "GET, POST, DELETE"),
+    ("Access-Control-Allow-Methods", "GET, POST, PATCH, DELETE"),
     # The star stands for every header but Authorization.
     ("Access-Control-Allow-Headers", "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, *"),
     ("Access-Control-Max-Age", "86400"),

@@ -132,9 +132,9 @@ def _operation(rule: Rule, operation: Operation, docstring: str) -> dict[str, An
         for part, (about, example) in parts.items()
         if part in rule.arguments
     ]
-    if operation.method == "POST":
+    if operation.has_body:
         described["parameters"].append(dict(_IDEMPOTENCY_KEY))
-    if operation.takes is not Nothing and operation.method == "POST":
+    if operation.takes is not Nothing and operation.has_body:
         body = {"schema": operation.takes, "example": operation.example}
         needs_body = _needs_body(operation)
         described["requestBody"] = {"required": needs_body, "content": {JSON: body}}
@@ -159,7 +159,7 @@ def _success(operation: Operation) -> dict[str, Any]:
     content = {JSON: {"schema": operation.answer}} if operation.answer else texts
     applies = {
         "Location": operation.status == 201,
-        "Idempotent-Replayed": operation.method == "POST",
+        "Idempotent-Replayed": operation.has_body,
         "RateLimit": not operation.probe,
         "RateLimit-Policy": not operation.probe,
     }
@@ -172,9 +172,9 @@ def _refusals(rule: Rule, operation: Operation) -> set[int]:
     statuses = set(operation.refusals)
     if not operation.probe:
         statuses |= {400, 401, 422, 429, 503}
-    if operation.method == "POST":
+    if operation.has_body:
         statuses |= {408, 413, 415}
-    if operation.needs_token:
+    if operation.needs_token or "room" in rule.arguments:
         statuses.add(403)
     if rule.arguments:
         statuses |= {404} if operation.outlives_room else {404, 410}

@@ -41,6 +41,10 @@ class Operation:
     """Whether it answers for a deleted room. Its action then decides what a bad token gets."""
     probe: bool = False
 
+    @property
+    def has_body(self) -> bool:
+        return self.method in ("POST", "PATCH")
+
 
 # By endpoint, for openapi.yaml.
 DECLARED: dict[str, Operation] = {}
@@ -55,17 +59,21 @@ def post(blueprint: Blueprint, path: str, **details: Any) -> Callable[[View], Vi
     return _route(blueprint, path, Operation("POST", **details))
 
 
+def patch(blueprint: Blueprint, path: str, **details: Any) -> Callable[[View], View]:
+    return _route(blueprint, path, Operation("PATCH", **details))
+
+
 def delete(blueprint: Blueprint, path: str, **details: Any) -> Callable[[View], View]:
     return _route(blueprint, path, Operation("DELETE", **details))
 
 
 def _route(blueprint: Blueprint, path: str, operation: Operation) -> Callable[[View], View]:
-    """A view gets the caller, for a POST the retry, and then the path's parts and the fields by name.
+    """A view gets the caller, with a body the retry, and then the path's parts and the fields by name.
 
     A probe gets nothing.
     """
     schema = operation.takes()
-    run = _with_body if operation.method == "POST" else _with_query
+    run = _with_body if operation.has_body else _with_query
 
     def register(view: View) -> View:
         @functools.wraps(view)
@@ -128,7 +136,10 @@ def _check_not_deleted(path_parts: dict[str, str]) -> None:
 def _refuse_query(schema: Input, caller: Caller) -> None:
     if names := list(parsing.query_values(schema, caller.meter))[:20]:
         raise ValidationError(
-            {name[:80]: ["A POST takes its fields in the body, not in the query."] for name in names}
+            {
+                name[:80]: [f"A {request.method} takes its fields in the body, not in the query."]
+                for name in names
+            }
         )
 
 

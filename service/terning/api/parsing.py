@@ -70,7 +70,7 @@ def _decode_body(schema: Input, body: bytes) -> dict[str, Any]:
         return {}
     # `curl -d` calls whatever it sends a form, and no form starts with a bracket.
     unlabelled_json = media_type in (_FORM, "") and re.match(rb"(\xef\xbb\xbf)?\s*[{\[]", body)
-    if media_type == "application/json" or unlabelled_json:
+    if request.is_json or unlabelled_json:
         return _json_object(body)
     if media_type == _FORM:
         return _gather(schema, _url_pairs(body.strip(), "form"))

@@ -11,7 +11,8 @@ from urllib.parse import urlencode
 import orjson
 
 from terning import dice
-from terning.actions.access import Seen, Stub
+from terning.actions.access import Seen, Stub, owns
+from terning.actions.callers import Caller
 from terning.actions.finishing import waiting_for
 from terning.api.outputs import Roll
 from terning.records.kinds import Body
@@ -24,8 +25,7 @@ from terning.store.rooms import RoomState
 _UNTOLD = {name: None for name, field in Roll().fields.items() if field.required}
 
 
-def roll_json(roll: Seen, base_url: str, *, named_by_owner: bool = False) -> dict[str, Any]:
-    """`named_by_owner` asks for that field on a stub, which has no `by` to tell it."""
+def roll_json(roll: Seen, base_url: str) -> dict[str, Any]:
     shown = {
         **_UNTOLD,
         "id": roll.id,
@@ -40,7 +40,7 @@ def roll_json(roll: Seen, base_url: str, *, named_by_owner: bool = False) -> dic
     }
     if isinstance(roll, Stub):
         shown.update(hidden=True, created_at=roll.created_at, omitted="hidden")
-        return shown | if_set(ref=roll.ref, named_by_owner=named_by_owner and roll.named_by_owner)
+        return shown | if_set(ref=roll.ref)
     return shown | _settings_json(roll, base_url) | _dice_json(roll)
 
 
@@ -78,7 +78,9 @@ def if_set(**fields: object) -> dict[str, object]:
 
 
 def terms_json(canonical: str) -> list[dict[str, Any]]:
-    return [{"notation": term.notation, "sides": term.sides} for term in dice.parse(canonical).terms]
+    return [
+        {"notation": term.notation, "sides": term.sides} for term in dice.parse(canonical, strict=False).terms
+    ]
 
 
 def room_event_json(body: Body) -> dict[str, Any]:
@@ -103,14 +105,16 @@ def _setup_query(notation: str, rounds: int, max_throws: int | None) -> str:
     return urlencode(if_set(notation=notation, rounds=rounds > 1 and rounds, max_throws=max_throws))
 
 
-def room_json(state: RoomState, base_url: str) -> dict[str, Any]:
+def room_json(caller: Caller, state: RoomState, base_url: str) -> dict[str, Any]:
     return {
         "id": state.room.id,
         "name": state.name,
         "url": room_url(state.room.id, base_url),
         "created_at": format_time(state.created_at),
         "last_seq": state.last_seq,
-        **if_set(ref=state.ref, closed=state.closed),
+        **if_set(
+            ref=owns(caller, state.room) and state.ref, closed=state.closed, members_only=state.members_only
+        ),
     }
 
 
@@ -124,4 +128,5 @@ def player_json(player: Grant) -> dict[str, Any]:
         "name": player.name,
         "revoked": player.revoked,
         "created_at": format_time(player.created_at),
+        **if_set(may_set_ref=player.may_set_ref),
     }

@@ -11,9 +11,11 @@ from marshmallow import ValidationError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from terning import refusals
-from terning.api.schemas import field_at_fault
+from terning.api.context import accepted_language
+from terning.api.schemas import field_at_fault, remark_json
 from terning.dice import NotationError
 from terning.errors import SetupError, UnavailableError
+from terning.words import ENGLISH, Language
 
 MEDIA_TYPE = "application/problem+json"
 TYPE_PREFIX = "urn:terning:problem:"
@@ -73,20 +75,21 @@ class Problem(NamedTuple):
 
 
 def answer_problem(error: Exception) -> Response:
-    problem = describe(error)
+    problem = describe(error, accepted_language())
     headers = {"WWW-Authenticate": "Bearer"} if problem.status == 401 else dict(problem.headers)
     return Response(problem.encode(), problem.status, headers, content_type=MEDIA_TYPE)
 
 
-def describe(error: Exception) -> Problem:
+def describe(error: Exception, language: Language = ENGLISH) -> Problem:
+    """`language` is that of a refused notation's details. All else is in English."""
     match error:
         case ValidationError():
             by_field = (
                 error.messages if isinstance(error.messages, dict) else {error.field_name: error.messages}
             )
-            return _invalid(list(_field_errors(by_field, "#")))
+            return _invalid(list(_field_errors(by_field, "#", language)))
         case NotationError():
-            return _invalid(list(_field_errors({field_at_fault(error): [error]}, "#")))
+            return _invalid(list(_field_errors({field_at_fault(error): [error]}, "#", language)))
         case refusals.RefusalError():
             return _refused(error)
         case HTTPException():
@@ -131,15 +134,15 @@ def _invalid(errors: list[dict[str, Any]]) -> Problem:
     return Problem(422, " ".join(details), errors[:50])
 
 
-def _field_errors(messages: Any, pointer: str) -> Iterator[dict[str, Any]]:
+def _field_errors(messages: Any, pointer: str, language: Language) -> Iterator[dict[str, Any]]:
     if isinstance(messages, Mapping):
         for name, inner in messages.items():
             step = _printable(str(name)).replace("~", "~0").replace("/", "~1")
-            yield from _field_errors(inner, f"{pointer}/{quote(step)}")
+            yield from _field_errors(inner, f"{pointer}/{quote(step)}", language)
     else:
         for message in messages:
             yield {"pointer": pointer} | (
-                message.as_json() if isinstance(message, NotationError) else {"detail": message}
+                remark_json(message, language) if isinstance(message, NotationError) else {"detail": message}
             )
 
 

@@ -1,60 +1,80 @@
 """Rooms and their players, from making a room to deleting it."""
 
+from typing import Any, cast
+
 from flask import Blueprint, Response
 
 from terning.actions import access, ending, erasing, hosting, players
 from terning.actions.callers import Caller
-from terning.actions.finding import find_room
+from terning.actions.finding import find_room, room_to_read
 from terning.actions.idempotency import Retry
+from terning.actions.searching import Traces, search_room
 from terning.api import inputs, outputs
 from terning.api.answers import created, json_answer, page_answer
 from terning.api.context import public_url, service
-from terning.api.operations import delete, get, post
+from terning.api.operations import delete, get, patch, post
 from terning.api.present import if_set, player_json, record_json, room_json, room_url
+from terning.store.room_writes import RoomChanges
 
-blueprint = Blueprint("rooms", __name__, url_prefix="/v1/rooms")
+blueprint = Blueprint("rooms", __name__, url_prefix="/v1")
 
 
 @post(
     blueprint,
-    "",
+    "/rooms",
     takes=inputs.NewRoom,
     answer=outputs.CreatedRoom,
     status=201,
     refusals=(403, 409, 410),
     example={"name": "Friday Yatzy"},
 )
-def create_room(
-    caller: Caller, retry: Retry | None, name: str | None = None, ref: str | None = None
-) -> Response:
+def create_room(caller: Caller, retry: Retry | None, **settings: Any) -> Response:
     """Make a room
 
     There is no sign-up. A site key that makes a room acts as its owner too.
     """
-    state, token = hosting.create_room(service(), caller, retry, name, ref)
-    return created(room_json(state, public_url()) | {"owner_token": token}, _address(state.room.id))
+    state, token = hosting.create_room(service(), caller, retry, **settings)
+    return created(room_json(caller, state, public_url()) | {"owner_token": token}, _address(state.room.id))
 
 
-@get(blueprint, "", takes=inputs.RoomsQuery, answer=outputs.RoomPage, refusals=(404,), needs_token=True)
+@get(blueprint, "/rooms", takes=inputs.RoomsQuery, answer=outputs.RoomPage, refusals=(404,), needs_token=True)
 def list_rooms(caller: Caller, limit: int, before: str | None = None, ref: str | None = None) -> Response:
     """List a site key's rooms"""
     states = hosting.list_rooms(service(), caller, ref, before, limit + 1)
     onward = {"before": states[limit - 1].room.id} if len(states) > limit else None
-    return page_answer([room_json(state, public_url()) for state in states[:limit]], onward)
+    return page_answer([room_json(caller, state, public_url()) for state in states[:limit]], onward)
 
 
-@get(blueprint, "/<room>", answer=outputs.VisitedRoom)
+@get(blueprint, "/rooms/<room>", answer=outputs.VisitedRoom)
 def get_room(caller: Caller, room: str) -> Response:
     """Get a room"""
-    state = find_room(service(), room)
+    state = room_to_read(service(), caller, room)
     if player := access.playing_as(caller, state.room):
         you = {"role": "player", "id": player.id, "name": player.name}
     else:
         you = {"role": "owner" if access.owns(caller, state.room) else "anyone", "id": None, "name": None}
-    return json_answer(room_json(state, public_url()) | {"you": you})
+    return json_answer(room_json(caller, state, public_url()) | {"you": you})
 
 
-@post(blueprint, "/<room>/close", answer=outputs.Room, needs_token=True)
+@patch(
+    blueprint,
+    "/rooms/<room>",
+    takes=inputs.RoomChanges,
+    answer=outputs.Room,
+    refusals=(409,),
+    example={"name": "Saturday Yatzy"},
+    needs_token=True,
+)
+def update_room(caller: Caller, retry: Retry | None, room: str, changes: list[tuple[str, Any]]) -> Response:
+    """Rename a room, or change who may read it
+
+    The old name is erased. Turning `members_only` on ends the event streams of all but members.
+    """
+    state = hosting.update_room(service(), caller, retry, room, cast(RoomChanges, dict(changes)))
+    return json_answer(room_json(caller, state, public_url()))
+
+
+@post(blueprint, "/rooms/<room>/close", answer=outputs.Room, needs_token=True)
 def close_room(caller: Caller, retry: Retry | None, room: str) -> Response:
     """Close a room
 
@@ -62,10 +82,10 @@ def close_room(caller: Caller, retry: Retry | None, room: str) -> Response:
     erasures go on.
     """
     ending.close_room(service(), caller, retry, room)
-    return json_answer(room_json(find_room(service(), room), public_url()))
+    return json_answer(room_json(caller, find_room(service(), room), public_url()))
 
 
-@delete(blueprint, "/<room>", status=204, needs_token=True)
+@delete(blueprint, "/rooms/<room>", status=204, needs_token=True)
 def delete_room(caller: Caller, room: str) -> Response:
     """Delete a room
 
@@ -78,7 +98,7 @@ def delete_room(caller: Caller, room: str) -> Response:
 
 @post(
     blueprint,
-    "/<room>/owner-token",
+    "/rooms/<room>/owner-token",
     answer=outputs.OwnerToken,
     status=201,
     refusals=(409,),
@@ -98,7 +118,7 @@ def replace_owner_token(caller: Caller, retry: Retry | None, room: str) -> Respo
 
 @post(
     blueprint,
-    "/<room>/players",
+    "/rooms/<room>/players",
     takes=inputs.NewPlayer,
     answer=outputs.CreatedPlayer,
     status=201,
@@ -106,19 +126,21 @@ def replace_owner_token(caller: Caller, retry: Retry | None, room: str) -> Respo
     example={"name": "Red"},
     needs_token=True,
 )
-def create_player(caller: Caller, retry: Retry | None, room: str, name: str) -> Response:
+def create_player(
+    caller: Caller, retry: Retry | None, room: str, name: str, may_set_ref: bool = False
+) -> Response:
     """Give a player a token
 
     It rolls in this room under this name, and does nothing else.
     """
-    player, token, name_taken = players.create_player(service(), caller, retry, room, name)
+    player, token, name_taken = players.create_player(service(), caller, retry, room, name, may_set_ref)
     secrets = {"token": token, "url": f"{room_url(room, public_url())}#token={token}"}
     return created(
         player_json(player) | secrets | if_set(name_taken=name_taken), f"{_address(room)}/players/{player.id}"
     )
 
 
-@get(blueprint, "/<room>/players", answer=outputs.PlayerPage, needs_token=True)
+@get(blueprint, "/rooms/<room>/players", answer=outputs.PlayerPage, needs_token=True)
 def list_players(caller: Caller, room: str) -> Response:
     """List a room's players"""
     return page_answer(
@@ -126,13 +148,13 @@ def list_players(caller: Caller, room: str) -> Response:
     )
 
 
-@get(blueprint, "/<room>/players/<player>", answer=outputs.Player, needs_token=True)
+@get(blueprint, "/rooms/<room>/players/<player>", answer=outputs.Player, needs_token=True)
 def get_player(caller: Caller, room: str, player: str) -> Response:
     """Get a player"""
     return json_answer(player_json(players.get_player(service(), caller, room, player)))
 
 
-@delete(blueprint, "/<room>/players/<player>", status=204, needs_token=True)
+@delete(blueprint, "/rooms/<room>/players/<player>", status=204, needs_token=True)
 def revoke_player(caller: Caller, room: str, player: str) -> Response:
     """Revoke a player's token
 
@@ -144,7 +166,7 @@ def revoke_player(caller: Caller, room: str, player: str) -> Response:
 
 @post(
     blueprint,
-    "/<room>/erase",
+    "/rooms/<room>/erase",
     takes=inputs.Erase,
     answer=outputs.Erasure,
     example={"player": "Red"},
@@ -164,11 +186,35 @@ def erase_player(
     revoked. The dice stay, and still verify.
     """
     erasure = erasing.erase(service(), caller, retry, room, erasing.Selection(player=player, turn=roll))
-    mentions = player and list(erasing.find_mentions(service(), room, player))
-    record = erasure.record and record_json(erasure.record)
-    return json_answer(
-        {"rolls": erasure.rolls, "players": erasure.players, "record": record} | if_set(mentions=mentions)
-    )
+    left = search_room(service(), caller, find_room(service(), room), player) if player else Traces()
+    return json_answer(_erasure_json(erasure, left))
+
+
+@post(
+    blueprint,
+    "/erase",
+    takes=inputs.EraseEverywhere,
+    answer=outputs.SiteErasure,
+    example={"player": "Red", "dry_run": True},
+    needs_token=True,
+)
+def erase_everywhere(caller: Caller, retry: Retry | None, player: str, dry_run: bool = False) -> Response:
+    """Erase a name in all of a site key's rooms
+
+    The answer lists each room in which the name stood, or still stands in a label, in another case or in the
+    room's name.
+    """
+    by_room = erasing.erase_everywhere(service(), caller, retry, player, dry_run=dry_run)
+    return json_answer({"rooms": [{"room": room} | _erasure_json(*each) for room, each in by_room.items()]})
+
+
+def _erasure_json(erasure: erasing.Erasure, left: Traces) -> dict[str, Any]:
+    return {
+        "rolls": erasure.rolls,
+        "players": erasure.players,
+        "record": erasure.record and record_json(erasure.record),
+        **if_set(mentions=left.mentions, namesakes=left.namesakes, in_room_name=left.in_room_name),
+    }
 
 
 def _address(room_id: str) -> str:

@@ -8,6 +8,8 @@ from typing import Any
 from marshmallow import EXCLUDE, Schema, ValidationError, fields, missing
 
 from terning.dice import NotationError
+from terning.dice.remarks import Remark
+from terning.words import Language
 
 
 def about(description: str, *examples: object) -> dict[str, Any]:
@@ -67,6 +69,12 @@ class Inner(fields.Nested):
 def field_at_fault(error: NotationError) -> str:
     fewer_rounds_fit = error.code in ("too_many_dice", "too_many_throws", "too_many_faces")
     return "rounds" if fewer_rounds_fit else "notation"
+
+
+def remark_json(remark: Remark, language: Language) -> dict[str, Any]:
+    """A refusal or a notice for its caller alone. Its readings hold the label, so it is never stored."""
+    readings = {"readings": [reading.as_json() for reading in remark.readings]} if remark.readings else {}
+    return remark.as_json() | {"detail": remark.describe(language)} | readings
 
 
 def _unknown(name: str, known: list[str]) -> str:

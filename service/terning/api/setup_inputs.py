@@ -21,10 +21,17 @@ class NotationQuery(Input):
     count = Whole(1, MAX_DICE, **about("How many dice with that many `sides`. The default is 1."))
     modifier = Whole(-MAX_NUMBER, MAX_NUMBER, **about("Added to their sum. The default is 0."))
     dialect = Choice(*DIALECTS, **about("Read `notation` as that program does."))
-    strict = Flag(load_default=False, **about("Refuse notation that would get a notice."))
+    strict = Flag(
+        load_default=True,
+        **about("Refuse notation that people read in different ways. False takes the documented reading."),
+    )
 
     @post_load
-    def _read_notation(self, given: dict[str, Any], **_: Any) -> dict[str, Any]:
+    def _complete(self, given: dict[str, Any], **_: Any) -> dict[str, Any]:
+        return self.complete(given)
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Put a parsed `notation` in place of the fields that spell it, and check the others against it."""
         parts: dict[str, int] = {
             name: given.pop(name) for name in ("count", "sides", "modifier") if name in given
         }
@@ -36,7 +43,8 @@ class NotationQuery(Input):
         if faces:
             parts.setdefault("sides", len(faces))
         typed = given["notation"] if "notation" in given else _spell(parts)
-        notation = read_notation(typed, strict=given.pop("strict"), dialect=given.pop("dialect", None))
+        strict = given.pop("strict") and "notation" in given  # Numbers in fields can mean only one thing.
+        notation = read_notation(typed, strict=strict, dialect=given.pop("dialect", None))
         if faces and not faces_fit(notation, faces):
             fitting = f"{notation.dice}d{len(faces)}"
             if notation.dice <= len(faces):
@@ -62,6 +70,7 @@ class SetupQuery(NotationQuery):
 
 
 class ExplainedSetupQuery(SetupQuery):
+    strict = Flag(load_default=False, **about("Refuse notation that would get a notice."))
     explain = LanguageTag(*LANGUAGES, **about("Also say in this language what the notation means."))
 
 

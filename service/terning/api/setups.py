@@ -1,5 +1,7 @@
 """What a notation means and what its odds are. Nothing here rolls."""
 
+from typing import Any
+
 import orjson
 from flask import Blueprint, Response
 
@@ -8,9 +10,10 @@ from terning.actions import odds
 from terning.actions.callers import Caller
 from terning.api import outputs
 from terning.api.answers import json_answer
-from terning.api.context import public_url, service
+from terning.api.context import accepted_language, public_url, service
 from terning.api.operations import get
 from terning.api.present import if_set, share_url, terms_json
+from terning.api.schemas import remark_json
 from terning.api.setup_inputs import ExplainedSetupQuery, NotationQuery
 from terning.dice import Notation
 
@@ -35,9 +38,11 @@ def get_setup(
             "min": notation.min,
             "max": notation.max,
             "terms": terms_json(notation.canonical),
-            "notices": [notice.as_json() for notice in notation.notices],
+            "notices": _notices_json(notation),
             "share_url": share_url(public_url(), notation.canonical, rounds, max_throws, faces),
-            **if_set(faces=faces, explanation=explain and dice.explain(notation, explain)),
+            **if_set(
+                secret=notation.secret, faces=faces, explanation=explain and dice.explain(notation, explain)
+            ),
         }
     )
 
@@ -50,7 +55,11 @@ def get_odds(caller: Caller, notation: Notation) -> Response:
     and those dice can still be rolled.
     """
     # The counted JSON is shared by all spellings of the notation, and too large to parse again.
-    notices = orjson.dumps([notice.as_json() for notice in notation.notices])
+    notices = orjson.dumps(_notices_json(notation))
     return json_answer(
         b'%b,"notices":%b}' % (odds.get_odds(service(), caller, notation).removesuffix(b"}"), notices)
     )
+
+
+def _notices_json(notation: Notation) -> list[dict[str, Any]]:
+    return [remark_json(notice, accepted_language()) for notice in notation.notices]

@@ -7,7 +7,7 @@ from terning.words import Language
 
 def written(language: Language, notation: str) -> str:
     """A canonical notation with the language's letter for a die. Any other valid one stays as it is."""
-    read = dice.parse(notation)
+    read = dice.parse(notation, strict=False)
     return spell(read._tree, letter=language.text("die.letter")) if read.canonical == notation else notation
 
 

@@ -4,7 +4,8 @@ import click
 
 from terning.actions import erasing
 from terning.actions.callers import the_operator
-from terning.actions.finding import find_roll
+from terning.actions.finding import find_roll, find_room
+from terning.actions.searching import Traces, search_room
 from terning.cli.operator import read_name, running_service
 from terning.verify.report import counted
 
@@ -34,9 +35,17 @@ def erase(room: str | None, player: str | None, all_text: bool, roll: str | None
     with running_service() as service:
         room_id = room or find_roll(service, roll or turn or "").room.id
         selection = erasing.Selection(player, turn, roll)
-        erasure = erasing.erase(service, the_operator(service), None, room_id, selection)
+        operator = the_operator(service)
+        erasure = erasing.erase(service, operator, None, room_id, selection)
+        left = search_room(service, operator, find_room(service, room_id), player) if player else Traces()
     if player and not (erasure.rolls or erasure.players):
         click.echo("Nothing was erased: no roll or player in that room has this name. Case matters.")
     else:
         rolls, players = counted(erasure.rolls, "roll"), counted(erasure.players, "player")
         click.echo(f"Erased the text of {rolls}, and revoked {players}.")
+    if left.mentions:
+        click.echo(f"It is still in the text of these rolls, which --roll erases: {' '.join(left.mentions)}")
+    if left.namesakes:
+        click.echo(f"It is still the name of {counted(len(left.namesakes), 'player')}, in another case.")
+    if left.in_room_name:
+        click.echo("It is still in the room's name, which its owner can change and --all-text erases.")

@@ -62,13 +62,16 @@ def rooms() -> Response:
 
 @blueprint.get("/rooms/<room_id>", strict_slashes=False)
 def room(room_id: str) -> Response:
-    stranger()
-    state = find_room(service(), room_id)
+    caller, state = stranger(), find_room(service(), room_id)
     return render(
         "room",
-        roll_page.room_name(state, page_language()),
+        roll_page.room_name(caller, state, page_language()),
         room_url=room_url(state.room.id, public_url()),
-        facts={"room": state.room.id, "start": links.default_start(page_language())},
+        facts={
+            "room": state.room.id,
+            "members_only": state.members_only,
+            "start": links.default_start(page_language()),
+        },
     )
 
 

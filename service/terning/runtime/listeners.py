@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import Any, TypeVar, cast
 
 from terning import metrics
@@ -15,11 +16,13 @@ from terning.errors import UnavailableError
 from terning.settings import connection_limit
 from terning.store.database import Database
 from terning.store.log import read_head, rooms_written
-from terning.store.rooms import Room
+from terning.store.rooms import Room, read_members_only
 
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.1
+# Keeping a room to its members adds no entry, so the rooms with strangers are looked up this seldom.
+_POLLS_PER_ROOM_CHECK = 5
 _MAX_SCAN = 10_000
 _SHARED_READS = 2
 
@@ -29,6 +32,7 @@ class _Channel:
 
     def __init__(self) -> None:
         self.listeners: set[threading.Event] = set()
+        self.strangers = 0
         self.reading = threading.Lock()
         self.reads: dict[Hashable, tuple[float, Any]] = {}
 
@@ -78,27 +82,37 @@ class Listeners:
         return not self._closed.is_set() and self._restored_at <= restored_at
 
     @contextmanager
-    def subscribe(self, room: Room) -> Iterator[Subscription]:
+    def subscribe(self, room: Room, *, is_stranger: bool) -> Iterator[Subscription]:
         """Hold one of the worker's places for listeners, or raise if none is free."""
         if not self._places.acquire(blocking=False):
             raise UnavailableError("This server has as many listeners as it can hold.")
         channel, woken = self._channels.setdefault(room.number, _Channel()), threading.Event()
         channel.listeners.add(woken)
+        channel.strangers += is_stranger
         try:
             with metrics.LISTENERS.track_inprogress():
                 yield Subscription(channel, woken)
         finally:
             self._places.release()
             channel.listeners.remove(woken)
+            channel.strangers -= is_stranger
             if not channel.listeners:
                 del self._channels[room.number]
 
     def _poll(self) -> None:
-        seen = 0
+        seen, polls = 0, count()
         while not self._closed.wait(_POLL_SECONDS):
             if self._channels:
                 with suppress(UnavailableError):
                     seen = self._wake_since(seen)
+                    if next(polls) % _POLLS_PER_ROOM_CHECK == 0:
+                        self._wake_strangers()
+
+    def _wake_strangers(self) -> None:
+        """Wake the rooms that have become members-only under a stranger's stream."""
+        if watched := [room for room, channel in list(self._channels.items()) if channel.strangers]:
+            with self._database.read() as connection:
+                self._wake(read_members_only(connection, watched))
 
     def _wake_since(self, seen: int) -> int:
         with self._database.read() as connection:
@@ -109,7 +123,10 @@ class Listeners:
                 grown: Sequence[int] = list(self._channels)
             else:
                 grown = rooms_written(connection, seen, head.size) if head.size > seen else ()
-        for room in grown:
+        self._wake(grown)
+        return head.size
+
+    def _wake(self, rooms: Sequence[int]) -> None:
+        for room in rooms:
             if channel := self._channels.get(room):
                 channel.wake()
-        return head.size

@@ -67,11 +67,11 @@ class OddsProcess:
 
 
 def odds_json(notation: str) -> bytes:
-    return orjson.dumps(dice.odds(notation).as_json())
+    return orjson.dumps(dice.odds(dice.parse(notation, strict=False)).as_json())
 
 
 def frequencies_json(notation: str, totals: list[int]) -> bytes:
-    return orjson.dumps(fit.frequencies(dice.parse(notation), np.array(totals, np.int64)))
+    return orjson.dumps(fit.frequencies(dice.parse(notation, strict=False), np.array(totals, np.int64)))
 
 
 def _in_child(function: Callable[..., bytes], arguments: tuple[Any, ...]) -> bytes:

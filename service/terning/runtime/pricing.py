@@ -137,7 +137,7 @@ def total(prices: list[Price]) -> Price:
 
 @lru_cache(maxsize=1024)
 def _costs(canonical: str, rounds: int) -> RollCosts:
-    notation = dice.parse(canonical)
+    notation = dice.parse(canonical, strict=False)
     effort, count, sizes = (
         estimate(notation, rounds),
         notation.dice * rounds,

@@ -82,6 +82,7 @@ class Meter:
         self._credit = 0.0
         self._counted = False
         self._exhausted = False
+        self._committed = False
 
     def count_request(self) -> None:
         """Take the request's own point. If there is none, `check` refuses later: a replay needs none."""
@@ -99,12 +100,19 @@ class Meter:
         """Let the request go on even if it found no point, since an earlier one has paid for it."""
         self._exhausted = False
 
+    def commit(self) -> None:
+        """From here on wait for points, and refuse nothing, since a part of the request is stored."""
+        self._committed = True
+
     def check(self) -> None:
         if self._exhausted:
             raise self._over_quota()
 
     def spend(self, price: Price) -> None:
         """Pay for work before it is done, or raise."""
+        if self._committed:
+            self.draw(price)
+            return
         self.check()
         points = self._affordable(price.points)
         if not self._take(points):

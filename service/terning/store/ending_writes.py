@@ -14,9 +14,9 @@ from terning.store.lookups import Need
 from terning.store.outcomes import NO_OUTCOME
 from terning.store.roll_writes import mark_changed, needs_for, needs_of
 from terning.store.rolls import StoredRoll
-from terning.store.room_writes import NEXT_NUMBERS, next_number, revoke
+from terning.store.room_writes import NEXT_NUMBERS, next_number, revoke, set_room_name
 from terning.store.rooms import LOBBY_ROOM, Room, Stage
-from terning.store.tables import rolls, rooms, site_entries, texts, tokens
+from terning.store.tables import rolls, room_names, rooms, site_entries, texts, tokens
 from terning.store.tallies import DELETE_TALLIES, TallyChanges
 from terning.store.transaction import CHAINS, Transaction, Write
 
@@ -68,7 +68,7 @@ class EraseText(Write[Erased]):
             transaction.tally(self.tallies)
         revoke(transaction, self.players, name=None)
         if self.room_name:
-            transaction.run(_UPDATE_ROOM, room=self.room.number, name=None)
+            set_room_name(transaction, self.room, None)
         return Erased(record, last_seq + 1, next_number(transaction, tokens))
 
 
@@ -99,7 +99,7 @@ class DeleteRoom(Write[StoredRecord]):
     room: Room
 
     def needs(self) -> Iterator[Need]:
-        yield CHAINS, self.room.number
+        yield from ((CHAINS, self.room.number), (NEXT_NUMBERS, room_names.name))
 
     def apply(self, transaction: Transaction) -> StoredRecord:
         record = transaction.append(
@@ -107,7 +107,8 @@ class DeleteRoom(Write[StoredRecord]):
         )
         transaction.update_chain(self.room, stage=Stage.DELETED)
         transaction.run(_REVOKE_ALL, of_room=self.room.number, revoked=True, name=None)
-        transaction.run(_UPDATE_ROOM, room=self.room.number, name=None, ref=None, ref_key=None)
+        transaction.run(_UPDATE_ROOM, room=self.room.number, ref=None, ref_key=None)
+        set_room_name(transaction, self.room, None)
         return record
 
 

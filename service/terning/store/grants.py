@@ -26,6 +26,8 @@ class Grant(NamedTuple):
     name: str | None
     created_at: int
     revoked: bool
+    may_set_ref: bool = False
+    """Whether a player may give a roll a `ref`."""
 
 
 _GRANTS = select(*tokens.c[Grant._fields])
@@ -49,8 +51,9 @@ def find_owner(connection: Connection, room: Room) -> Grant | None:
     return found[0] if found else None
 
 
-def read_players(connection: Connection, room: Room) -> list[Grant]:
-    return _read(connection, tokens.c.room == room.number, tokens.c.role == Role.PLAYER)
+def read_players(connection: Connection, *of_rooms: Room) -> list[Grant]:
+    numbers = [room.number for room in of_rooms]
+    return _read(connection, tokens.c.room.in_(numbers), tokens.c.role == Role.PLAYER)
 
 
 def read_site_keys(connection: Connection) -> list[Grant]:

@@ -24,5 +24,10 @@ def same_name(one: str | None, other: str) -> bool:
     return one is not None and plain_name(one) == plain_name(other)
 
 
+def folded(text: str) -> str:
+    """The same for all spellings that differ only in case."""
+    return plain_name(text).casefold()
+
+
 def plain_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip()

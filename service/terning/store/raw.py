@@ -29,6 +29,7 @@ def read_roll_rows(connection: Connection, room: Room, seqs: Collection[int]) ->
             *others,
             _parents.c.id.label("parent_id"),
             _parents.c.private_to.label("parent_private_to"),
+            func.coalesce(_parents.c.turn, _parents.c.log_index).label("parent_turn"),
             *OUTCOME_COLUMNS,
         )
         .outerjoin_from(rolls, _parents, _parents.c.log_index == rolls.c.parent)

@@ -13,7 +13,7 @@ from terning.refusals import ConflictError, StaleError
 from terning.store.index_keys import ref_key
 from terning.store.lookups import Lookup, Need
 from terning.store.outcomes import NO_OUTCOME, Outcome
-from terning.store.rolls import StoredRoll, seed_indexes
+from terning.store.rolls import StoredRoll, hides_name, seed_indexes
 from terning.store.rooms import Room, Stage
 from terning.store.tables import rolls, texts
 from terning.store.tallies import TALLIES, TallyChanges
@@ -171,10 +171,13 @@ class AddRolls(Write[list[StoredRoll]]):
             "private_to": roll.private_to,
             "named_faces": named_faces or None,
             "size": roll.size,
+            "turn": roll.parent.turn if roll.parent else None,
+            "hides_name": hides_name(settings) or None,
         }
         transaction.insert(rolls, row | columns)
+        turn = roll.parent.turn if roll.parent else record.log_index
         return StoredRoll(
-            room, seq, record, body, roll.text, outcome, roll.notices, roll.private_to, named_faces
+            room, seq, record, body, roll.text, outcome, roll.notices, roll.private_to, named_faces, turn
         )
 
 

@@ -8,7 +8,7 @@ import orjson
 from sqlalchemy import Connection, Row, bindparam, select
 
 from terning.records.entries import Kind
-from terning.records.kinds import OpenBody, RollBody, RollSettings
+from terning.records.kinds import OWNER, OpenBody, RollBody, RollSettings
 from terning.records.texts import RollText
 from terning.store.log import StoredRecord, read_records
 from terning.store.outcomes import OUTCOME_COLUMNS, Outcome
@@ -31,6 +31,8 @@ class StoredRoll:
     """The id of the player whose private roll it is or was."""
     named_faces: bool
     """Whether its faces have or had names."""
+    turn: int
+    """The index in the log of its turn's first throw."""
     seeds: Sequence[StoredRecord] = ()
     finish: StoredRecord | None = None
     reveal: StoredRecord | None = None
@@ -82,13 +84,20 @@ class StoredRoll:
         return sorted(record for record in (self.first, self.finish, self.reveal) if record)
 
 
+def hides_name(settings: RollSettings) -> bool:
+    """Whether a stub of the roll leaves out its name, which a player's own token did not put there."""
+    return settings.hidden and settings.by == OWNER
+
+
 _finish, _reveal = entries.alias("finish"), entries.alias("reveal")
 _ROLLS = (
     select(rolls.c.log_index, entries.c.receipt, entries.c.body, texts.c.text)
     .add_columns(rolls.c.finished_by, _finish.c.receipt, _finish.c.body)
     .add_columns(rolls.c.revealed_by, _reveal.c.receipt, _reveal.c.body)
     .add_columns(*rooms.c[Room._fields], chains.c.stage)
-    .add_columns(*rolls.c["seq", "notices", "private_to", "named_faces", "seeded_by"], *OUTCOME_COLUMNS)
+    .add_columns(
+        *rolls.c["seq", "notices", "private_to", "named_faces", "turn", "seeded_by"], *OUTCOME_COLUMNS
+    )
     .join_from(rolls, entries)
     .join(rooms, rooms.c.number == rolls.c.room)
     .join(chains, chains.c.room == rolls.c.room)
@@ -140,9 +149,9 @@ def _with_seeds(connection: Connection, rows: Sequence[Row[*tuple[Any, ...]]]) -
 def _stored(row: Row[*tuple[Any, ...]], seeds: list[StoredRecord]) -> StoredRoll:
     """The three records come first in the row, and the outcome last."""
     first, finish, reveal = StoredRecord(*row[:4]), StoredRecord(*row[4:7]), StoredRecord(*row[7:10])
-    number, room_id, site_key, stage, seq, notices, private_to, named_faces, _seeded_by, *outcome = row[10:]
+    room, (stage, seq, notices, private_to, named_faces, turn, _seeded_by, *outcome) = row[10:13], row[13:]
     return StoredRoll(
-        room=Room(number, room_id, site_key),
+        room=Room(*room),
         seq=seq,
         first=first,
         body=(OpenBody if first.kind is Kind.OPEN else RollBody).decode(first.body or ""),
@@ -151,6 +160,7 @@ def _stored(row: Row[*tuple[Any, ...]], seeds: list[StoredRecord]) -> StoredRoll
         notices=notices,
         private_to=private_to,
         named_faces=bool(named_faces),
+        turn=first.log_index if turn is None else turn,
         seeds=seeds,
         finish=finish if finish.receipt else None,
         reveal=reveal if reveal.receipt else None,

@@ -1,8 +1,8 @@
-"""The writes that make rooms and tokens, and take tokens back."""
+"""The writes that make and change rooms, and give and take back tokens."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypedDict, TypeVar
 
 from sqlalchemy import Table, bindparam, func, literal_column, select, union_all, update
 
@@ -11,7 +11,7 @@ from terning.store.grants import Grant, Role
 from terning.store.index_keys import ref_key
 from terning.store.lookups import Lookup, Need
 from terning.store.rooms import Room, RoomState
-from terning.store.tables import rooms, tokens
+from terning.store.tables import room_names, rooms, tokens
 from terning.store.transaction import CHAINS, Transaction, Write
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ NEXT_NUMBERS = Lookup(
     union_all(
         *(
             select(literal_column(f"'{table.name}'"), func.coalesce(func.max(table.c.number) + 1, 0))
-            for table in (rooms, tokens)
+            for table in (rooms, room_names, tokens)
         )
     ),
     takes_keys=False,
@@ -29,6 +29,17 @@ NEXT_NUMBERS = Lookup(
 # By a grant's id, its token's hash and whether that is revoked.
 TOKENS = Lookup.by(tokens.c.id, tokens.c.hash, tokens.c.revoked)
 _ROOM_REFS = Lookup.by(rooms.c.ref_key, rooms.c.id)
+# Has a row for each room that has had a player.
+_WITH_PLAYERS = Lookup(
+    select(tokens.c.room, func.count())
+    .where(tokens.c.room.in_(bindparam("keys", expanding=True)), tokens.c.role == Role.PLAYER.value)
+    .group_by(tokens.c.room)
+)
+_CLEAR_NAMES = update(room_names).where(
+    room_names.c.room == bindparam("of_room"),
+    room_names.c.name.is_not(None),
+    room_names.c.number < bindparam("before"),
+)
 _UPDATE_TOKENS = update(tokens).where(tokens.c.id.in_(bindparam("ids", expanding=True)))
 
 
@@ -56,6 +67,18 @@ def _take_number(transaction: Transaction, table: Table) -> int:
     return number
 
 
+def set_room_name(transaction: Transaction, room: Room, name: str | None) -> None:
+    """Erase the room's name, and give it this one. The write needs `NEXT_NUMBERS`."""
+    transaction.run(_CLEAR_NAMES, of_room=room.number, before=next_number(transaction, room_names), name=None)
+    _add_room_name(transaction, room, name)
+
+
+def _add_room_name(transaction: Transaction, room: Room, name: str | None) -> None:
+    if name:
+        row = {"number": _take_number(transaction, room_names), "room": room.number, "name": name}
+        transaction.insert(room_names, row)
+
+
 @dataclass(frozen=True)
 class NoChange(Write[T], Generic[T]):
     """For a request that finds its work done. Its token and its idempotency key are still dealt with."""
@@ -76,6 +99,7 @@ class AddGrant(Write[Grant]):
     role: Role
     name: str | None = None
     room: Room | None = None
+    may_set_ref: bool = False
 
     def needs(self) -> Iterator[Need]:
         yield NEXT_NUMBERS, tokens.name
@@ -86,7 +110,19 @@ class AddGrant(Write[Grant]):
         if self.room:
             transaction.update_chain(self.room)
         number, room = _take_number(transaction, tokens), self.room.number if self.room else None
-        grant = Grant(number, self.id, self.token_hash, self.role, room, self.name, transaction.now, False)
+        if self.role == Role.PLAYER:
+            transaction.note(_WITH_PLAYERS, room, 1)
+        grant = Grant(
+            number,
+            self.id,
+            self.token_hash,
+            self.role,
+            room,
+            self.name,
+            transaction.now,
+            False,
+            self.may_set_ref,
+        )
         transaction.insert(tokens, grant._asdict())
         return grant
 
@@ -100,6 +136,7 @@ class AddRoom(Write[RoomState]):
     name: str | None = None
     site_key: str | None = None
     ref: str | None = None
+    members_only: bool = False
 
     @property
     def _ref_key(self) -> bytes | None:
@@ -118,12 +155,43 @@ class AddRoom(Write[RoomState]):
                 )
             transaction.note(_ROOM_REFS, key, self.id)
         room = Room(_take_number(transaction, rooms), self.id, self.site_key)
-        row = {"name": self.name, "created_at": transaction.now, "ref": self.ref, "ref_key": key}
+        row = {"created_at": transaction.now, "ref": self.ref, "ref_key": key}
         transaction.insert(rooms, room._asdict() | row)
-        transaction.begin_chain(room)
+        _add_room_name(transaction, room, self.name)
+        transaction.begin_chain(room, members_only=self.members_only)
         if self.owner:
             AddGrant(*self.owner, Role.OWNER, room=room).apply(transaction)
-        return RoomState(room, self.name, self.ref, transaction.now)
+        return RoomState(room, self.name, self.ref, transaction.now, members_only=self.members_only)
+
+
+class RoomChanges(TypedDict, total=False):
+    name: str | None
+    members_only: bool
+
+
+@dataclass(frozen=True)
+class UpdateRoom(Write[None]):
+    room: Room
+    changes: RoomChanges
+
+    def needs(self) -> Iterator[Need]:
+        yield from ((CHAINS, self.room.number), (NEXT_NUMBERS, room_names.name))
+        if self.changes.get("members_only"):
+            yield _WITH_PLAYERS, self.room.number
+
+    def apply(self, transaction: Transaction) -> None:
+        room, was_members_only = self.room, transaction.chain(self.room).members_only
+        members_only = self.changes.get("members_only", was_members_only)
+        shuts_out = members_only and not was_members_only
+        if shuts_out and (room.site_key or transaction.find(_WITH_PLAYERS, room.number)):
+            raise ConflictError(
+                "A room that has had a player or a site key stays open to all, so that nobody can bury a "
+                "game's record. Make a new room with `members_only`.",
+                field="members_only",
+            )
+        transaction.update_chain(room, members_only=members_only)
+        if "name" in self.changes:
+            set_room_name(transaction, room, self.changes["name"])
 
 
 @dataclass(frozen=True)

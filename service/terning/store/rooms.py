@@ -1,5 +1,6 @@
 """Rooms, and the queries that find them."""
 
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, select
 
 from terning.records.entries import LOBBY
 from terning.store.index_keys import ref_key
-from terning.store.tables import chains, rooms
+from terning.store.tables import chains, room_names, rooms
 
 
 class Room(NamedTuple):
@@ -45,6 +46,7 @@ class RoomState(NamedTuple):
     last_seq: int = 0
     stage: str = Stage.OPEN
     ordered_after: int = 0
+    members_only: bool = False
 
     @property
     def closed(self) -> bool:
@@ -55,15 +57,26 @@ class RoomState(NamedTuple):
         return self.stage in DELETED_STAGES
 
 
-_STATES = select(
-    *rooms.c[(*Room._fields, "name", "ref", "created_at")], *chains.c["last_seq", "stage", "ordered_after"]
-).join_from(rooms, chains)
+_STATES = (
+    select(*rooms.c[Room._fields], room_names.c.name, rooms.c.ref, rooms.c.created_at)
+    .add_columns(*chains.c["last_seq", "stage", "ordered_after", "members_only"])
+    .join_from(rooms, chains)
+    .outerjoin(room_names, (room_names.c.room == rooms.c.number) & room_names.c.name.is_not(None))
+)
+_MEMBERS_ONLY = select(chains.c.room).where(
+    chains.c.room.in_(bindparam("rooms", expanding=True)), chains.c.members_only
+)
 _BY_ID = _STATES.where(rooms.c.id == bindparam("id"))
 
 
 def find_state(connection: Connection, room_id: str) -> RoomState | None:
     row = connection.execute(_BY_ID, {"id": room_id}).first()
     return _state(row) if row else None
+
+
+def read_members_only(connection: Connection, numbers: Collection[int]) -> Sequence[int]:
+    """Those of the rooms with these numbers that only members may read."""
+    return connection.scalars(_MEMBERS_ONLY, {"rooms": list(numbers)}).all()
 
 
 def read_rooms(connection: Connection, after: int, limit: int) -> list[RoomState]:

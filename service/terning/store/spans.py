@@ -10,6 +10,7 @@ from terning.store.rooms import Room, RoomState
 from terning.store.tables import rolls, texts
 
 NO_END = 2**62
+NO_GRANT = ""
 
 
 class Span(NamedTuple):
@@ -26,8 +27,13 @@ class Span(NamedTuple):
     until: int | None = None
     with_text: bool = False
     erased: bool = False
-    turn_of: int | None = None
-    """The index in the log of any throw of the turn."""
+    turn: int | None = None
+    """The index in the log of the turn's first throw."""
+    parent: int | None = None
+    outsider: str | None = None
+    """Leaves out the rolls whose names are secret to the grant with this id, or with `NO_GRANT` to anyone."""
+    inherited_before: int | None = None
+    """Only rerolls whose parents still had their text, in turns that began before this `seq`."""
     hidden_up_to: int | None = None
     """The index of a hidden roll. It and the earlier throws of its turn match until they are revealed."""
 
@@ -52,6 +58,13 @@ class Extent(NamedTuple):
 _SIZE = func.coalesce(rolls.c.size, 0)
 _TIME_BY_SEQ = select(rolls.c.created_at).where(
     rolls.c.room == bindparam("room"), rolls.c.seq == bindparam("seq")
+)
+_TEXTS = (
+    select(rolls.c.room, rolls.c.id, texts.c.text)
+    .join(texts, (texts.c.log_index == rolls.c.log_index) & texts.c.text.is_not(None))
+    .where(rolls.c.room.in_(bindparam("rooms", expanding=True)))
+    .where(rolls.c.seq > bindparam("after"), rolls.c.seq <= bindparam("last"))
+    .order_by(rolls.c.room, rolls.c.seq)
 )
 
 
@@ -88,17 +101,19 @@ def narrow_by_time(connection: Connection, span: Span, state: RoomState) -> Span
     return span
 
 
-def read_texts(connection: Connection, span: Span, limit: int) -> Sequence[tuple[int, str, str]]:
-    """The number, id and text of each match that has a text, in ascending order."""
-    query = select(rolls.c.seq, rolls.c.id, texts.c.text).join(texts, texts.c.log_index == rolls.c.log_index)
-    query = query.where(*_conditions(span), texts.c.text.is_not(None))
-    return connection.execute(query.order_by(rolls.c.seq).limit(limit)).all()
+def read_texts(
+    connection: Connection, rooms: Sequence[Room], after: int, last: int
+) -> Sequence[tuple[int, str, str]]:
+    """The room's number, the id and the text of these rooms' rolls with `after < seq <= last`, in order."""
+    values = {"rooms": [room.number for room in rooms], "after": after, "last": last}
+    return connection.execute(_TEXTS, values).all()
 
 
-def read_a_text_of_each_player(connection: Connection, room: Room, limit: int) -> Sequence[str]:
+def read_a_text_of_each_player(connection: Connection, span: Span, limit: int) -> Sequence[str]:
+    room = span.room
     firsts = (
         select(func.min(rolls.c.seq).label("seq"))
-        .where(rolls.c.room == room.number, rolls.c.player_key.is_not(None))
+        .where(*_conditions(span), rolls.c.player_key.is_not(None))
         .group_by(rolls.c.player_key)
         .limit(limit)
         .subquery()
@@ -126,27 +141,40 @@ def _conditions(span: Span) -> Iterator[ColumnElement[bool]]:
     if span.with_text or span.erased:
         wanted = texts.c.text if span.with_text else texts.c.erased_by
         yield exists().where(texts.c.log_index == rolls.c.log_index, wanted.is_not(None))
-    if span.turn_of is not None:
-        yield rolls.c.seq.in_(select(_whole_turn(span.turn_of).c.seq))
+    if span.outsider is not None:
+        yield (
+            rolls.c.hides_name.is_(None)
+            | rolls.c.revealed_by.is_not(None)
+            | (rolls.c.private_to == span.outsider)
+        )
+    yield from _conditions_on_turn(span)
+
+
+def _conditions_on_turn(span: Span) -> Iterator[ColumnElement[bool]]:
+    if span.parent is not None:
+        children = rolls.alias()  # Asked apart, or the planner would walk the room in order.
+        yield rolls.c.seq.in_(select(children.c.seq).where(children.c.parent == span.parent))
+    if span.turn is not None:
+        yield rolls.c.seq.in_(select(_whole_turn(span.turn).c.seq))
     if span.hidden_up_to is not None:
-        yield rolls.c.seq.in_(select(_lineage(span.hidden_up_to, unrevealed=True).c.seq))
+        yield rolls.c.seq.in_(select(_hidden_lineage(span.hidden_up_to).c.seq))
+    if span.inherited_before is not None:
+        first, parents = rolls.alias(), texts.alias()
+        yield exists().where(first.c.log_index == rolls.c.turn, first.c.seq < span.inherited_before)
+        had_text = parents.c.erased_by.is_(None) | (parents.c.erased_by > rolls.c.log_index)
+        yield exists().where(parents.c.log_index == rolls.c.parent, had_text)
 
 
-def _lineage(log_index: int, *, unrevealed: bool = False) -> CTE:
-    """A roll, its parent, and so on to the turn's first throw."""
+def _hidden_lineage(log_index: int) -> CTE:
+    """A roll, its parent, and so on for as long as they are not revealed."""
     throws = rolls.alias()
-    wanted = select(*throws.c["log_index", "seq", "parent"])
-    if unrevealed:
-        wanted = wanted.where(throws.c.revealed_by.is_(None))
+    wanted = select(*throws.c["log_index", "seq", "parent"]).where(throws.c.revealed_by.is_(None))
     lineage = wanted.where(throws.c.log_index == log_index).cte("lineage", recursive=True)
     return lineage.union_all(wanted.where(throws.c.log_index == lineage.c.parent))
 
 
-def _whole_turn(log_index: int) -> CTE:
-    lineage, throws = _lineage(log_index), rolls.alias()
-    turn = (
-        select(lineage.c.log_index, lineage.c.seq)
-        .where(lineage.c.parent.is_(None))
-        .cte("turn", recursive=True)
-    )
-    return turn.union_all(select(throws.c.log_index, throws.c.seq).where(throws.c.parent == turn.c.log_index))
+def _whole_turn(first: int) -> CTE:
+    throws = rolls.alias()
+    wanted = select(throws.c.log_index, throws.c.seq)
+    turn = wanted.where(throws.c.log_index == first).cte("whole_turn", recursive=True)
+    return turn.union_all(wanted.where(throws.c.parent == turn.c.log_index))

@@ -1,7 +1,7 @@
 """The tables. Times are milliseconds since 1970, since SQLite drops time zones.
 
 Numbers are given out under the log's lock and never by a sequence, which would leave gaps.
-Free text is kept only in rows that are appended and never grow (`texts`, `rooms`, `tokens`), and is
+Free text is kept only in rows that are appended and never grow (`texts`, `room_names`, `tokens`), and is
 never indexed: SQLite leaves copies behind when it moves a row, and erasure could not reach those.
 """
 
@@ -17,6 +17,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
     text,
 )
 
@@ -50,7 +51,6 @@ rooms = Table(
     metadata,
     Column("number", Number, primary_key=True, autoincrement=False),
     Column("id", Text, nullable=False),
-    Column("name", Text),
     Column("created_at", Number, nullable=False),
     Column("site_key", Text),
     Column("ref", Text),
@@ -58,6 +58,16 @@ rooms = Table(
     Index("rooms_by_id", "id", unique=True),
     Index("rooms_by_site_key", "site_key", "number"),
     _where_set("rooms_by_ref", "ref_key", optional="ref_key", unique=True),
+)
+
+# A new name is a new row, and sets the one before to null.
+room_names = Table(
+    "room_names",
+    metadata,
+    Column("number", Number, primary_key=True, autoincrement=False),
+    Column("room", Number, ForeignKey("rooms.number"), nullable=False),
+    Column("name", Text),
+    _where_set("room_names_in_use", "room", optional="name"),
 )
 
 # What changes about a room. Past the `seq` in `ordered_after`, its rolls' times never go back.
@@ -70,6 +80,7 @@ chains = Table(
     Column("stage", Text, nullable=False, server_default="open"),
     Column("written_at", Number, nullable=False, server_default="0"),
     Column("ordered_after", Number, nullable=False, server_default="0"),
+    Column("members_only", Boolean, nullable=False, server_default=false()),
 )
 
 # Owner tokens, players and site keys. A site key has no room.
@@ -84,6 +95,7 @@ tokens = Table(
     Column("name", Text),
     Column("created_at", Number, nullable=False),
     Column("revoked", Boolean, nullable=False),
+    Column("may_set_ref", Boolean, nullable=False, server_default=false()),
     Index("tokens_by_id", "id", unique=True),
     Index("tokens_by_hash", "hash", unique=True),
     Index("tokens_by_room", "room", "number"),
@@ -167,6 +179,10 @@ rolls = Table(
     Column("named_faces", Boolean),
     # About how many bytes it takes to show, for pricing a read. Null for an ordinary small roll.
     Column("size", Number),
+    # For a reroll, the index of its turn's first throw.
+    Column("turn", Number),
+    # Set where the owner made it hidden. Until it is revealed, its name is a secret too.
+    Column("hides_name", Boolean),
     Index("rolls_by_id", "id", unique=True),
     Index("rolls_by_seq", "room", "seq", unique=True),
     _where_set("rolls_by_player", "room", "player_key", "seq", optional="player_key"),

@@ -47,6 +47,7 @@ class Chain(NamedTuple):
     stage: str = Stage.OPEN
     written_at: int = 0
     ordered_after: int = 0
+    members_only: bool = False
 
 
 CHAINS = Lookup.by(
@@ -127,8 +128,8 @@ class Transaction:
             raise GoneError
         return chain
 
-    def begin_chain(self, room: Room) -> None:
-        self._chains[room.number] = Chain()
+    def begin_chain(self, room: Room, *, members_only: bool) -> None:
+        self._chains[room.number] = Chain(members_only=members_only)
         self.update_chain(room)
 
     def update_chain(self, room: Room, *, even_deleted: bool = False, **changes: Any) -> None:

@@ -15,6 +15,7 @@ from terning.api.outputs.of_rooms import (
     PlayerPage,
     Room,
     RoomPage,
+    SiteErasure,
     VisitedRoom,
 )
 from terning.api.outputs.of_the_server import Consistency, Entries, Health, Log, Problem
@@ -41,6 +42,7 @@ __all__ = [
     "Room",
     "RoomPage",
     "Setup",
+    "SiteErasure",
     "Stats",
     "VisitedRoom",
 ]

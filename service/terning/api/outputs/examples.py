@@ -2,6 +2,7 @@
 
 from terning.actions.cursors import Cursor
 from terning.api.problems import Problem
+from terning.dice import parse
 from terning.records.entries import NO_ENTRY
 from terning.records.kinds import OWNER, RollBody, RollSettings
 from terning.records.signing import make_entry
@@ -27,6 +28,7 @@ KEY = _key.verifier.encode()
 RECEIPT, LEAF = _key.sign(_entry.encode()), leaf_hash(_entry.encode())
 CHECKPOINT = _key.sign(Checkpoint(ORIGIN, 1, LEAF).encode())
 CURSOR = Cursor(0, 0, LEAF).encode(_key, "site")
+[NOTICE] = parse("5d10>7", strict=False).notices
 
 _BAD_ROUNDS = "Must be a whole number from 1 to 10000."
 REFUSALS = (

@@ -18,6 +18,7 @@ class Setup(Schema):
     terms = list_of(Term, "The dice terms, from left to right.", [{"notation": "2d6", "sides": 6}])
     notices = list_of(Notice, "Where other rollers read the notation differently.", [])
     share_url = text("A link to these settings.", "https://dice.example/?notation=2d6%2B3")
+    secret = flag("True if the text asks for a secret roll, as `/gmroll` does.", True, required=False)
     explanation = text("With `explain`: what the notation means, in plain words.", required=False)
     faces = list_of(fields.String, "The name of each face, from face 1.", ["Heads", "Tails"], required=False)
 

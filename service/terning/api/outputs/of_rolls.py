@@ -19,12 +19,20 @@ from terning.api.outputs.shorthand import (
 from terning.api.schemas import about
 
 
+class Reading(Schema):
+    notation = text("One thing that the text may mean. It is accepted as it stands.", "(2d6)>=6")
+    rounds = whole("The rounds to send with it, where the text may ask for several.", 3, required=False)
+
+
 class Notice(Schema):
-    code = text("The cause, as a stable name.", "words_as_label")
-    detail = text("The same in English.")
-    position = maybe_whole("An index, from 0, into the notation as it was sent.")
-    rewrite = maybe_text("A notation that says what was probably meant.")
-    params = fields.Dict(required=True, **about("The values in the message, for translating it."))
+    code = text("The cause, as a stable name.", examples.NOTICE.code)
+    detail = text("The same in words. Outside a roll, they follow Accept-Language.", examples.NOTICE.detail)
+    position = maybe_whole("An index, from 0, into the notation as it was sent.", examples.NOTICE.position)
+    rewrite = maybe_text("A notation that says what was probably meant.", examples.NOTICE.rewrite)
+    params = fields.Dict(
+        required=True, **about("The values in the message, for translating it.", examples.NOTICE.params)
+    )
+    readings = list_of(Reading, "Outside a roll: what the text may mean.", required=False)
 
 
 class Term(Schema):
@@ -66,7 +74,7 @@ class Record(Schema):
 class Roll(Schema):
     """Of a roll that is hidden from you, all that tells of the dice or the label is null."""
 
-    id = text("Unguessable. Whoever has it can read the roll and its room.", examples.ROLL_ID)
+    id = text("Unguessable. Whoever has it can read the roll.", examples.ROLL_ID)
     room = text("The room's id, or `lobby`.", examples.ROOM_ID)
     seq = whole("The roll's number in its room: 1, 2, 3 and on, with no gaps.", 1)
     status = text(
@@ -75,7 +83,7 @@ class Roll(Schema):
     hidden = flag("Whether only the owner can see it.", False)
     created_at = text("By the server's clock, in UTC.", examples.TIME)
     by = maybe_text("Whose token made it: `anyone`, `owner` or a player's id.", "owner")
-    player = maybe_text("A name.", None)
+    player = maybe_text("A name. While the roll is hidden from you, only that of a player who made it.", None)
     label = maybe_text("What the roll was for.", None)
     erased = flag("Whether its name and label have been erased.", False)
     notation = maybe_text("The canonical form.", "4d6kh3+2")
@@ -102,7 +110,6 @@ class Roll(Schema):
         [1],
         required=False,
     )
-    named_by_owner = flag("On a stub, when asked for: the owner typed the name.", True, required=False)
 
 
 class Batch(Schema):

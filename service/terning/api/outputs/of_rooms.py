@@ -8,13 +8,16 @@ from terning.api.outputs.shorthand import flag, list_of, maybe_text, one_of, tex
 
 
 class Room(Schema):
-    id = text("Unguessable. Whoever has it can read the room.", examples.ROOM_ID)
+    id = text(
+        "Unguessable. Whoever has it can read the room, unless that is `members_only`.", examples.ROOM_ID
+    )
     name = maybe_text("Its name.", "Friday Yatzy")
     url = text("The room's page.", examples.ROOM_URL)
     created_at = text("In UTC.", examples.TIME)
     last_seq = whole("The number of its newest roll, or 0.", 0)
-    ref = text("Its site's own id for it.", "game-1042", required=False)
+    ref = text("Its site's own id for it. Only its owner and its site see this.", "game-1042", required=False)
     closed = flag("True once it takes no more rolls.", True, required=False)
+    members_only = flag("True if only its tokens and its site key can read it.", True, required=False)
 
 
 class Visitor(Schema):
@@ -44,6 +47,7 @@ class Player(Schema):
     name = maybe_text("Null once erased.", "Red")
     revoked = flag("Whether the token has been taken back.", False)
     created_at = text("In UTC.", examples.TIME)
+    may_set_ref = flag("True if the token can give a roll a `ref`.", True, required=False)
 
 
 class CreatedPlayer(Player):
@@ -69,5 +73,17 @@ class Erasure(Schema):
         nullable=True,
     )
     mentions = list_of(
-        fields.String, "For a name: the ids of the rolls whose labels or faces still hold it.", required=False
+        fields.String,
+        "For a name: the ids of the rolls that still hold it in a label or a face, or in another case.",
+        required=False,
     )
+    namesakes = list_of(fields.String, "The ids of the players who have it in another case.", required=False)
+    in_room_name = flag("True if the room's name still holds it.", True, required=False)
+
+
+class RoomErasure(Erasure):
+    room = text("The room's id.", examples.ROOM_ID)
+
+
+class SiteErasure(Schema):
+    rooms = list_of(RoomErasure, "Each room in which the name stood or stands.")

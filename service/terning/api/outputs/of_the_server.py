@@ -3,6 +3,7 @@
 from marshmallow import Schema, fields
 
 from terning.api.outputs import examples
+from terning.api.outputs.of_rolls import Reading
 from terning.api.outputs.shorthand import list_of, maybe_text, maybe_whole, text, whole
 from terning.api.schemas import about
 
@@ -36,6 +37,9 @@ class FieldError(Schema):
     position = maybe_whole("An index, from 0, into the notation as it was sent.", required=False)
     rewrite = maybe_text("A notation that says what was probably meant.", required=False)
     params = fields.Dict(**about("The values in the message, for translating it."))
+    readings = list_of(
+        Reading, "Where people differ: what the text may mean. Send one of them.", required=False
+    )
 
 
 class Problem(Schema):

@@ -1,0 +1,74 @@
+"""Rooms that can be renamed or kept to their members, a player's right to set a ref, and each roll's turn."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0003"
+down_revision = "0002"
+
+_NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    op.add_column("chains", sa.Column("members_only", sa.Boolean, nullable=False, server_default=sa.false()))
+    _move_room_names()
+    _let_players_set_refs()
+    _note_turns()
+    _note_hidden_names()
+
+
+def downgrade() -> None:
+    """Only on the way to an empty database, so the first revision's own drops do the rest."""
+    op.drop_table("room_names")
+
+
+def _move_room_names() -> None:
+    op.create_table(
+        "room_names",
+        sa.Column("number", _NUMBER, primary_key=True, autoincrement=False),
+        sa.Column("room", _NUMBER, sa.ForeignKey("rooms.number"), nullable=False),
+        sa.Column("name", sa.Text),
+    )
+    present = sa.text("name IS NOT NULL")
+    op.create_index(
+        "room_names_in_use", "room_names", ["room"], sqlite_where=present, postgresql_where=present
+    )
+    op.execute(
+        "INSERT INTO room_names SELECT number, number, name FROM rooms WHERE name IS NOT NULL ORDER BY 1"
+    )
+    op.execute("ALTER TABLE rooms DROP COLUMN name")
+
+
+def _let_players_set_refs() -> None:
+    # SQLite gets a new table, or an old row would grow at its next update, and leave a copy of its name.
+    recreate = op.get_bind().dialect.name == "sqlite"
+    with op.batch_alter_table("tokens", recreate="always" if recreate else "never") as tokens:
+        tokens.add_column(sa.Column("may_set_ref", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.execute("UPDATE tokens SET may_set_ref = true WHERE role = 'player'")
+
+
+def _note_turns() -> None:
+    op.add_column("rolls", sa.Column("turn", _NUMBER))
+    op.execute(
+        "UPDATE rolls SET turn = throws.turn FROM ("
+        "WITH RECURSIVE later (log_index, turn) AS ("
+        "SELECT second.log_index, second.parent FROM rolls second "
+        "JOIN rolls opening ON opening.log_index = second.parent "
+        "WHERE second.parent IS NOT NULL AND opening.parent IS NULL "
+        "UNION ALL "
+        "SELECT child.log_index, later.turn FROM later JOIN rolls child ON child.parent = later.log_index"
+        ") SELECT * FROM later"
+        ") throws WHERE rolls.log_index = throws.log_index"
+    )
+
+
+def _note_hidden_names() -> None:
+    """A body is compact JSON with none of a user's text, so these patterns match nothing else."""
+    op.add_column("rolls", sa.Column("hides_name", sa.Boolean))
+    op.execute(
+        sa.text(
+            "UPDATE rolls SET hides_name = true WHERE EXISTS ("
+            "SELECT 1 FROM entries WHERE entries.log_index = rolls.log_index "
+            "AND body LIKE :by_owner AND body LIKE :hidden)"
+        ).bindparams(by_owner='%"by":"owner"%', hidden='%"hidden":true%')
+    )
