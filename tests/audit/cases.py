@@ -1,5 +1,9 @@
 """The forger's files, each with the verdict that any verifier must give."""
 
+import gzip
+import io
+import json
+import zipfile
 from typing import NamedTuple
 
 from terning.records.entries import Kind
@@ -26,6 +30,62 @@ def all_cases():
     ):
         for name, evidence in files:
             yield Case(name, as_file(evidence).encode(), KEY.encode(), verdict)
+    for verdict, files in (("not_checked", foreign_files()), ("failed", damaged_files())):
+        for name, data in files:
+            yield Case(name, data if isinstance(data, bytes) else data.encode(), KEY.encode(), verdict)
+
+
+def foreign_files():
+    """What people give by mistake. Some of it has evidence inside."""
+    log, rolls = busy_evening()
+    roll, export = log.shown(rolls["plain"]), as_file(log.export())
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("game.jsonl", export)
+    yield from {
+        "an empty file": "",
+        "blank lines": "\ufeff\r\n \r\n",
+        "a table": "\ufeffseq,player,total\r\n1,Åse,7\r\n",
+        "a table with tabs": '"seq"\t"room"\t"erased"\n1\t2\t3\n',
+        "a table of numbers": "1;2;3\n",
+        "a picture": b"\x89PNG\r\n\x1a\n" + bytes(40),
+        "a zip or a workbook": packed.getvalue(),
+        "gzip": gzip.compress(export.encode()),
+        "UTF-16": export.encode("utf-16"),
+        "UTF-16 with no mark": export.encode("utf-16-le"),
+        "Windows-1252": export.replace(r"\u2014", "—").encode("cp1252"),
+        "rich text": r"{\rtf1\ansi " + export + "}",
+        "a web page": f"<!doctype html><script>{as_file(roll)}</script>",
+        "a key": KEY.encode(),
+        "a checkpoint": log.checkpoint(),
+        "a line of open quotes": '{"' + '\\"' * 40_000,
+    }.items()
+    for name, value in {
+        "null": None,
+        "an empty object": {},
+        "a problem": {"type": "about:blank", "title": "Not Found", "status": 404, "detail": "No such roll."},
+        "a page of history": {"data": [roll], "has_more": False},
+        "a change": {"type": "roll.created", "room": roll["room"], "data": roll},
+        "an export in brackets": log.export(),
+        "the log's entries": {"entries": [roll["records"][0]["receipt"]]},
+        "another program's records": {"records": [{"id": 1, "room": "a", "seq": 2}], "offset": 0},
+        "a shop's receipt": {"receipt": "1042", "text": "Thank you"},
+    }.items():
+        yield name, json.dumps(value)
+
+
+def damaged_files():
+    """Evidence that is spoiled where it begins is evidence still."""
+    log, rolls = busy_evening()
+    proof, export = as_file(log.proof(rolls["plain"])), as_file(log.export())
+    yield "a proof that is cut off before its records", proof[: proof.index('"records"')]
+    yield "a proof with no records", proof.replace('"records"', '"notes"')
+    yield "a proof with a lost quote", proof.replace('"records":', '"records:')
+    yield "a proof with `data`", proof.replace('"records"', '"data"')
+    yield "an export with no first receipt", export.replace('"receipt"', '"recipe"', 1)
+    yield "an export with a lost colon", export.replace(":", "", 1)
+    yield "an export after other JSON", "{}\n" + export
+    yield "an export with a note after it", export + "Signed, Bo"
 
 
 def honest_files():

@@ -1,6 +1,5 @@
 """`terning verify` on files as people save them, and on servers that misbehave."""
 
-import gzip
 import io
 import json
 import os
@@ -13,8 +12,10 @@ import pytest
 from click.testing import CliRunner
 
 from terning import verify as library
-from terning.cli.verify import verify
-from tests.audit.forger import KEY, ROOM, SIGNER, Forger, as_file, busy_evening
+from terning.cli.verify import _if_own_server, verify
+from terning.verify.remote import Address
+from tests.audit.cases import foreign_files
+from tests.audit.forger import KEY, ROOM, SIGNER, Forger, as_file, busy_evening, said
 from tests.audit.servers import serving
 
 LOG, ROLLS = busy_evening()
@@ -76,33 +77,58 @@ def test_values_longer_than_one_read_are_read_whole_and_errors_keep_their_line(s
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "the file is empty"),
-        ("<!doctype html>", "line 1 is not valid JSON"),
-        ('{"title": "Not Found"}', "not a roll, a proof or a room's export"),
-        ('{"data": [], "has_more": false}', "a page of history"),
-        ('{"data": [{"records": []}]}', "save a roll from its `data`"),
-        ("null", "not a roll, a proof or a room's export"),
-        (json.dumps(EXPORT), "it is a JSON list"),
-        ('{"records": []}', "'id' is missing"),
+        ('{"records": [], "room": "a", "seq": 1}', "'id' is missing"),
         ('{"receipt": "\\ud800", "body": null, "text": null}', "'receipt' is not text"),
-        ("[" * 100_000, "nested too deeply"),
-        ("9" * 5000, "too many digits"),
+        (as_file(EXPORT[:1]) + "[" * 100_000, "nested too deeply"),
+        (as_file(EXPORT[:1]) + "9" * 5000, "too many digits"),
         (as_file(PROOF)[:-2], "cut off"),
         (as_file(PROOF)[:500], "cut off"),
         (as_file(EXPORT[:3]), "no seal follows record 3"),
         (as_file(PROOF) * 2, "more follows"),
         (as_file(EXPORT) * 2, "more follows"),
         ('{"results": 18,' + as_file(PROOF)[1:], "'results' appears twice"),
-        (as_file(PROOF).encode("utf-16"), "not UTF-8"),
-        (gzip.compress(as_file(EXPORT).encode()), "not UTF-8"),
     ],
-    ids=lambda value: value[:24] if isinstance(value, str) else "bytes",
+    ids=lambda value: value[:24],
 )
-def test_a_truncated_or_foreign_file_gets_a_message(saved, content, message):
+def test_damaged_evidence_fails_with_a_message(saved, content, message):
     result = run(saved(content))
     assert result.exit_code == 1
     assert result.output.startswith("FAILED: ")
     assert message in result.output
+
+
+def test_a_file_that_is_no_evidence_is_not_checked_and_is_told_what_to_give(saved):
+    results = {name: run(saved(content)) for name, content in foreign_files()}
+    for name, result in results.items():
+        assert (result.exit_code, result.output[:13]) == (1, "NOT CHECKED: "), name
+        assert "Give a roll's proof or a room's export" in result.output, name
+    assert "save a roll from its `data`" in results["a page of history"].output
+    assert "with no brackets" in results["an export in brackets"].output
+    assert run(saved(EXPORT), "--since", saved("a,b", "old")).output.startswith(
+        "NOT CHECKED: the earlier file"
+    )
+    assert library.verify({"title": "Not Found"}, key=KEY).verdict == "not_checked"
+    assert library.verify(PROOF | {"records": None}, key=KEY).verdict == "failed"
+
+
+def test_the_report_says_which_throw_a_roll_was_and_claims_no_limit_that_was_not_set():
+    log = Forger()
+    made = first = log.roll("2d6", ref="turn-1")
+    for _ in range(6):
+        made = log.reroll(made)
+    assert "Throw 1 of its turn: roll 1." in said(log.shown(first))
+    assert "no limit" not in said(log.shown(first))
+    assert "with no limit: roll 7. The player could go on" in said(log.shown(made))
+    for evidence in (log.proof(made), log.export()):
+        assert "Throw 7 of a turn with no limit: roll 7." in said(evidence)
+        assert "limit on throws was kept" not in said(evidence)
+    log.reroll(log.roll(max_throws=3))
+    for line in (
+        "were kept in 7 rerolls.",
+        "was kept in 1 reroll.",
+        "Throw 2 of a turn that allows 3: roll 9.",
+    ):
+        assert line in said(log.export())
 
 
 def test_the_report_says_what_was_thrown_and_what_is_not_proved(saved):
@@ -122,13 +148,12 @@ def test_the_report_says_what_was_thrown_and_what_is_not_proved(saved):
     "save",
     [
         lambda text: text.encode("utf-16"),
-        lambda text: text.encode("utf-16-le"),
         lambda text: text.encode("cp1252"),
         lambda text: text.encode("ascii", "replace"),
         lambda text: text.encode().decode("cp437").encode(),
         lambda text: text.replace("—", r"\u2014").encode().decode("cp1252").encode(),
     ],
-    ids=["utf-16", "with no mark", "cp1252", "ascii", "through a console", "only a name garbled"],
+    ids=["utf-16", "cp1252", "ascii", "through a console", "only a name garbled"],
 )
 def test_an_export_saved_in_another_encoding_is_told_so(saved, save):
     result = run(saved(save(rewritten(as_file(EXPORT), ensure_ascii=False).replace(r"\\u00c5", "Å"))))
@@ -148,12 +173,25 @@ def test_the_report_as_json(saved):
             "room": ROOM,
             "rolls": 10,
             "gaps": [{"code": code, "seqs": seqs} for code, seqs in gaps.items()],
+            "throws": [
+                {"throw": 3, "max_throws": 3, "seqs": [6]},
+                {"throw": 2, "max_throws": 3, "seqs": [4]},
+                {"throw": 1, "max_throws": None, "seqs": [1, 2, 5, 8, 9, 10]},
+                {"throw": 1, "max_throws": 3, "seqs": [3]},
+            ],
         },
     )
-    result = run(saved(""), "--json")
+    result = run(saved(EXPORT[:3]), "--json")
     assert (result.exit_code, json.loads(result.output)) == (
         1,
-        {"verdict": "failed", "reason": "the file is empty", "room": None, "rolls": 0, "gaps": []},
+        {
+            "verdict": "failed",
+            "reason": "the export is cut off: no seal follows record 3",
+            "room": None,
+            "rolls": 0,
+            "gaps": [],
+            "throws": [],
+        },
     )
 
 
@@ -305,6 +343,51 @@ def test_the_token_does_not_follow_a_redirect():
         assert run(f"{url}/r/{ID}", env={"TERNING_TOKEN": "secret\n"}).exit_code == 0
         assert run(f"{url}/r/{ID}", "--token", "two words").exit_code == 2
     assert [token for _, token in requests] == ["Bearer secret", None]
+
+
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_members_only_room_asks_for_a_token_and_its_rolls_verify_without_one(status):
+    answers = {f"/v1/rooms/{ROOM}/export": (status, {}), f"/v1/rolls/{ID}/proof": PROOF}
+    answers["/v1/rooms/old/export"] = (302, {"Location": f"/v1/rooms/{ROOM}/export"})
+    with serving(answers) as (url, requests):
+        assert run(f"{url}/r/{ID}").exit_code == 0
+        assert [path for path, _ in requests] == [f"/v1/rolls/{ID}/proof"]
+        for path, advice in {
+            ROOM: "it needs a token",
+            f"{ROOM}#token=secret": "the server refused the token",
+            "old#token=secret": "the address leads on to another",
+        }.items():
+            output = run(f"{url}/rooms/{path}").output
+            assert output.startswith(f"NOT CHECKED: {advice}")
+            assert "secret" not in output
+
+
+@pytest.mark.parametrize(
+    ("fragment", "options", "env", "sent"),
+    [
+        ("#token=linked).", [], {}, "Bearer linked"),
+        ("#token=linked", ["--token", "given"], {}, "Bearer given"),
+        ("#token=linked", [], {"TERNING_TOKEN": "kept"}, "Bearer linked"),
+        ("", [], {"TERNING_TOKEN": "kept", "TERNING_SERVER": "https://dice.example"}, None),
+    ],
+)
+def test_which_token_is_sent(fragment, options, env, sent):
+    with serving({f"/v1/rooms/{ROOM}/export": EXPORT}) as (url, requests):
+        assert run(f"{url}/rooms/{ROOM}{fragment}", *options, env=env).exit_code == 0
+    assert [token for path, token in requests if path.endswith("/export")] == [sent]
+    assert {token for path, token in requests if not path.endswith("/export")} == {None}
+
+
+def test_the_environments_token_is_for_the_server_that_it_names(monkeypatch, capsys):
+    def token_for(server):
+        return _if_own_server(Address.parse(f"{server}/r/{ID}"), "kept")
+
+    assert token_for("https://dice.example") is None
+    assert "TERNING_SERVER" in capsys.readouterr().err
+    monkeypatch.setenv("TERNING_SERVER", "https://dice.example/")
+    assert token_for("https://dice.example") == "kept"
+    for other in ("http://dice.example", "https://dice.example:8443", "https://dice.example.test"):
+        assert token_for(other) is None
 
 
 @pytest.mark.parametrize("kind", ["shown", "proof", "export"])

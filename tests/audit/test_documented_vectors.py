@@ -40,7 +40,9 @@ def test_the_rolls():
         notation, *numbers, digest = row
         rounds, clients, held, draws, totals = map(json.loads, numbers)
         seed = (0x32AA).to_bytes(32) if row is rows[-1] else S
-        roll = dice.roll(notation, rounds, server_seed=seed, client_seeds=[C1, C2][:clients], held=held)
+        roll = dice.roll(
+            notation, rounds, server_seed=seed, client_seeds=[C1, C2][:clients], held=held, strict=False
+        )
         assert roll.notation.canonical == notation
         assert (roll.draws, roll.totals.tolist()[:4], roll.digest) == (draws, totals, digest)
 

@@ -10,7 +10,7 @@ from terning.tlog.faults import AuditError
 from terning.tlog.notes import SigningKey
 from terning.verify import verify
 from terning.verify.chain import RoomChain
-from tests.audit.cases import all_cases
+from tests.audit.cases import all_cases, later_files
 from tests.audit.forger import (
     KEY,
     ROOM,
@@ -53,7 +53,7 @@ def test_the_lobby_allows_many_successors_but_nothing_hidden():
 def test_a_reroll_may_outlive_its_parents_name():
     log = Forger()
     log.reroll(log.erase(log.roll(player="Bo")), [1])
-    assert gaps(log.export()) == {"erased": [1]}
+    assert gaps(log.export()) == {"erased": [1], "unlimited_throws": [2]}
 
 
 def test_a_hidden_turn_is_checked_once_revealed():
@@ -66,7 +66,7 @@ def test_a_hidden_turn_is_checked_once_revealed():
         checked(log.export())
     log.reveal(first)
     found = findings(log.export())
-    assert (gaps(log.export()), found.one_step, found.rerolls) == ({}, 2, 1)
+    assert (gaps(log.export()), found.one_step, found.rerolls) == ({"unlimited_throws": [2]}, 2, 1)
 
 
 def test_a_seed_used_twice_is_reported():
@@ -175,4 +175,5 @@ def test_each_of_the_forgers_files_gets_its_verdict():
     assert {
         case.name: report.reason for case, report in reports.items() if report.verdict != case.verdict
     } == {}
-    assert all("upgrade" in report.reason for report in reports.values() if report.verdict == "not_checked")
+    later = dict(later_files())
+    assert all("upgrade" in report.reason for case, report in reports.items() if case.name in later)

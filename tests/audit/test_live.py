@@ -47,7 +47,7 @@ def game(server):
     owner = server.client.new_room()
     player = owner.new_player("Åse 🎲")
     owner.roll("4T6k3 + 2 # Strength", player="Bo")
-    owner.roll("{3d4r1!!kh2, 2d6min3}kh1 + 4dF", rounds=5)
+    owner.roll("{3d4r1!!kh2, 2d6min3}kh1 + 4dF", rounds=5, strict=False)
     owner.roll("100d6", rounds=20)
     second = player.reroll(player.roll("3d6min2+2dF", max_throws=3), 4, 0)
     third, seeds = two_step(owner.reroll, second, 0, 1)
@@ -94,7 +94,7 @@ def test_the_export_verifies_for_a_player_and_for_the_owner(game):
 def test_a_room_in_version_2_verifies_until_and_after_its_deletion(server):
     owner = server.client.new_room()
     player, page = owner.new_player("Bo"), f"{server.url}/rooms/{owner.room}"
-    owner.reroll(owner.roll("2d2", faces=["heads", "tails"], ref="turn-1"), 0)
+    owner.reroll(owner.roll("2d2", faces=["heads", "tails"], ref="turn-1", max_throws=2), 0)
     owner.roll("3d6u+(5d10>=7ds10)", hidden=True, ref="turn-2")
     private, seeds = two_step(player.roll, "3d6", private=True)
     for seed in seeds["client_seeds"]:
@@ -120,10 +120,37 @@ def test_an_export_verifies_after_jq_but_not_with_a_roll_removed(game):
 
 
 def test_the_lobby_verifies_with_two_rerolls_of_one_roll(sqlite_server):
-    parent = sqlite_server.client.roll("5d6", player="Bo")
+    parent = sqlite_server.client.roll("5d6", player="Bo", max_throws=2)
     for hold in ([], [0, 1]):
         expect(sqlite_server.client.post(f"/v1/rolls/{parent['id']}/reroll", hold=hold), 201)
-    assert "turn's rules were kept" in run(sqlite_server.key, f"{sqlite_server.url}/rooms/lobby")
+    report = run(sqlite_server.key, f"{sqlite_server.url}/rooms/lobby")
+    assert "Held dice were kept" in report
+    assert "limit on throws was kept" not in report
+
+
+def test_what_else_the_server_gives_is_not_checked(game):
+    room, roll = game.owner.path, f"/v1/rolls/{game.rolls[0]['id']}"
+    others = (
+        room,
+        f"{room}/rolls",
+        f"{room}/stats",
+        f"{roll}.csv",
+        f"{roll}.tsv",
+        f"{roll}/marks",
+        "/v1/log",
+    )
+    for path in (*others, game.rolls[0]["url"], "/v1/rolls/missing"):
+        answer = game.owner.get(path)
+        assert answer.status_code == (404 if path.endswith("missing") else 200), path
+        assert run(game.key, "-", input=answer.content, exit_code=1).startswith("NOT CHECKED: "), path
+
+
+def test_a_members_only_room_is_verified_by_its_members_and_its_rolls_by_anyone(sqlite_server):
+    key, owner = sqlite_server.key, sqlite_server.client.new_room(members_only=True)
+    roll, page = owner.roll(), f"{sqlite_server.url}/rooms/{owner.room}"
+    assert run(key, page, exit_code=1).startswith("NOT CHECKED: it needs a token")
+    assert "Nothing was cut off the end" in run(key, f"{page}#token={owner.token}")
+    assert run(key, roll["url"]).startswith("VERIFIED")
 
 
 def test_a_growing_room_continues_every_earlier_file(server, owner, tmp_path):

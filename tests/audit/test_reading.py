@@ -82,16 +82,17 @@ def test_no_endless_file_takes_more_than_the_budget(start, part):
     file = Endless(start, map(part.format, count()))
     tracemalloc.start()
     try:
-        report = verify(file, key=KEY)
+        with pytest.raises(AuditError, match=r"more JSON in one value|more than 10,000 rounds"):
+            check_evidence(KEY, read_values(file))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert "more JSON in one value" in report.reason or "more than 10,000 rounds" in report.reason
     assert peak < 2 * BUDGET
 
 
 def test_the_real_budget_refuses_an_endless_list_too():
-    assert "more JSON in one value" in verify(Endless("[", repeat("{}," * 100)), key=KEY).reason
+    file = Endless('{"receipt":"","body":null,"text":[', repeat("{}," * 100))
+    assert "more JSON in one value" in verify(file, key=KEY).reason
 
 
 @pytest.mark.usefixtures("small_budget")

@@ -18,9 +18,10 @@ import atheris
 
 with atheris.instrument_imports(include=["terning"]):
     from terning.records.entries import Kind
-    from terning.records.strict_json import ENCODING, read_values
+    from terning.records.strict_json import ENCODING
     from terning.tlog.faults import AuditError
     from terning.verify.any_file import check_evidence
+    from terning.verify.recognition import evidence_in
 
 from tests.audit.forger import KEY, ROOM, Forger, as_file, busy_evening, checked, league_match, ref_line
 
@@ -44,8 +45,8 @@ NOTATIONS = ["3d6", "2d6", "1d4+2d20kh1", "4dF", "3d6!", "2d6min3"]
 
 def check(content, old=None):
     try:
-        values = read_values(io.TextIOWrapper(io.BytesIO(content), encoding=ENCODING))
-        said = check_evidence(KEY, values, old).report().render().replace("\n", "")
+        with evidence_in(io.TextIOWrapper(io.BytesIO(content), encoding=ENCODING)) as values:
+            said = check_evidence(KEY, values, old).report().render().replace("\n", "")
     except AuditError as error:
         said = str(error)
     assert said.isprintable(), said

@@ -14,7 +14,7 @@ from tests.pages.visitor import link_of
 
 DROP = """files => {
     const dataTransfer = new DataTransfer();
-    for (const text of files) dataTransfer.items.add(new File([text], "file"));
+    files.forEach((text, nth) => dataTransfer.items.add(new File([text], `<file ${nth}>`)));
     document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
 # Signatures take long enough for progress to be shown, and the hundredth never ends.
@@ -23,6 +23,11 @@ SLOW_THEN_STUCK = """{
     let calls = 0;
     crypto.subtle.verify = (...given) =>
         new Promise((resolve) => ++calls < 100 && setTimeout(() => resolve(verify(...given)), 50));
+}"""
+HELD_BACK = """{
+    const verify = crypto.subtle.verify.bind(crypto.subtle);
+    crypto.subtle.verify = (...given) =>
+        new Promise((resolve) => (window.release = () => verify(...given).then(resolve)));
 }"""
 
 
@@ -41,13 +46,36 @@ def test_a_game_is_checked_from_its_room_and_from_a_roll(visit, game):
     visitor = visit(link_of(owner))
     visitor("#check-start").click()
     expect_verdict(visitor, "verified", "Verified: 3 rolls")
-    expect(visitor("#check-proved")).to_contain_text("The dice of 3 rolls")
+    expect(visitor(".check-proved")).to_contain_text("The dice of 3 rolls")
 
     visitor = visit(f"/r/{rolls[0]['id']}?lang=da")
     visitor("#check-start").click()
     expect_verdict(visitor, "verified", "Bekræftet: 3 kast")
-    expect(visitor("#check-proved")).to_contain_text(f"gav {rolls[0]['results'][0]['total']}.")
-    expect(visitor("#check-gaps")).to_contain_text("Terningerne i kast 2: skjult")
+    expect(visitor(".check-proved")).to_contain_text(f"gav {rolls[0]['results'][0]['total']}.")
+    expect(visitor(".check-gaps")).to_contain_text("Terningerne i kast 2: skjult")
+
+
+def test_a_games_verdict_is_not_green_once_there_are_newer_rolls(visit, game):
+    owner, _ = game
+    visitor = visit(link_of(owner))
+    visitor("#check-start").click()
+    expect_verdict(visitor, "verified", "3 rolls")
+    owner.roll()
+    expect_verdict(visitor, "not_checked", "newer rolls than the 3 checked")
+    visitor("#check-start").click()
+    expect_verdict(visitor, "verified", "4 rolls")
+
+
+def test_a_members_only_game_is_checked_by_a_member_and_one_roll_by_a_stranger(visit, api):
+    owner = api.new_room(members_only=True)
+    roll, _ = owner.roll(), owner.roll()
+    visitor = visit(roll["url"], refused=[401])
+    visitor("#check-start").click()
+    expect_verdict(visitor, "verified", "1 roll, and nothing was wrong. Only the room's members")
+    visitor.go(link_of(owner))
+    expect(visitor("#feed > li")).to_have_count(2)
+    visitor.go(roll["url"])("#check-start").click()
+    expect_verdict(visitor, "verified", "2 rolls")
 
 
 def test_in_the_lobby_a_roll_is_checked_alone(visit, api):
@@ -98,7 +126,7 @@ def test_files_are_checked_and_sent_nowhere(visit, tmp_path):
     visitor.page.evaluate(DROP, [as_file(with_a_later_entry()[0].export())])
     expect_verdict(visitor, "not_checked", "later format")
     visitor.page.evaluate(DROP, ["seq,total\n1,7\n"])
-    expect_verdict(visitor, "failed", "A spreadsheet cannot be checked")
+    expect_verdict(visitor, "not_checked", "Download the proof from the roll's page")
 
     fork = Forger()
     fork.roll()
@@ -106,7 +134,58 @@ def test_files_are_checked_and_sent_nowhere(visit, tmp_path):
     expect_verdict(visitor, "verified", "1 roll,")
     visitor("#since").set_input_files(tmp_path / "game.jsonl")
     expect_verdict(visitor, "failed", "contradicts")
+    visitor.page.evaluate(DROP, [as_file(busy_evening()[0].export("lobby"))])
+    expect_verdict(visitor, "not_checked", "cannot be compared")
+    visitor("#since-remove").dispatch_event("click")
+    expect_verdict(visitor, "verified", "2 rolls")
     assert visitor.requests[loaded:] == []
+
+
+def test_a_verdict_names_its_file_and_goes_when_the_file_or_the_key_changes(visit, tmp_path):
+    log, path = Forger(), tmp_path / "game.jsonl"
+    log.reroll(log.roll())
+    path.write_text(as_file(log.export()))
+    visitor = visit("/verify")
+    visitor("#key").fill(KEY.encode())
+    visitor("#evidence").set_input_files(path)
+    expect_verdict(visitor, "verified", "game.jsonl: Verified: 2 rolls")
+    expect(visitor(".check-proved")).to_contain_text("Throw 2 of a turn with no limit: roll 2.")
+    expect(visitor(".check-proved")).not_to_contain_text("kept to it")
+    expect(visitor(".check-gaps")).to_contain_text("the turn had no limit")
+
+    visitor("#key").press("Space")
+    expect(visitor("#check-verdict")).to_be_empty()
+    expect(visitor("#check-report")).to_be_hidden()
+    visitor("#check-start").click()
+    expect_verdict(visitor, "verified", "game.jsonl")
+
+    path.write_text(path.read_text().replace("3d6", "13d6"))
+    visitor("#check-start").click()
+    expect_verdict(visitor, "not_checked", "Choose it again")
+    visitor("#evidence").set_input_files(path)
+    expect_verdict(visitor, "failed", "game.jsonl: The check failed at roll 1.")
+    visitor("#evidence").set_input_files([])
+    expect(visitor("#check-verdict")).to_be_empty()
+
+
+def test_each_of_several_files_gets_its_verdict(visit):
+    export = as_file(busy_evening()[0].export())
+    visitor = visit("/verify")
+    visitor.page.evaluate(DROP, [export.replace("5d6", "5d8"), "a,b", KEY.encode(), export])
+    expect_verdict(visitor, "failed", "3 files. Verified: 1. Failed: 1. Not checked: 1.")
+    for number, verdict in ((0, "failed"), (1, "not_checked"), (3, "verified")):
+        expect(visitor(f"summary[data-verdict={verdict}]")).to_contain_text(f"<file {number}>")
+
+
+def test_a_check_that_was_overtaken_never_shows(visit):
+    log = Forger()
+    visitor = visit("/verify", init_script=HELD_BACK)
+    visitor.page.evaluate(DROP, [KEY.encode(), as_file(log.shown(log.roll()))])
+    visitor.page.wait_for_function("() => window.release")
+    visitor.page.evaluate(DROP, ["a,b"])
+    expect_verdict(visitor, "not_checked", "A spreadsheet")
+    visitor.page.evaluate("() => release().then(() => new Promise((done) => setTimeout(done, 300)))")
+    expect_verdict(visitor, "not_checked", "A spreadsheet")
 
 
 def test_a_long_check_shows_its_progress_and_can_be_stopped(visit):

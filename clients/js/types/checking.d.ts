@@ -19,6 +19,7 @@ export type GapCode =
   | "text_missing"
   | "results_omitted"
   | "reused_commit"
+  | "unlimited_throws"
   | "one_step"
   | "held_dice"
   | "inclusion"
@@ -31,7 +32,8 @@ export type GapCode =
 
 /** Why a check did not pass. */
 export type CheckCode =
-  | "unreadable" // It is no evidence from Terning.
+  | "unreadable" // It is no evidence from Terning, or not UTF-8.
+  | "unrelated" // `since` is about another roll or room, so nothing was compared.
   | "cut_off" // Its end is missing.
   | "format" // A field or a line is not as the format has it.
   | "other_key" // The key did not sign it.
@@ -61,6 +63,8 @@ export interface Report {
   rolls: number;
   /** What was not proved, and of which rolls. */
   gaps: { code: GapCode; seqs: number[] }[];
+  /** Which throw of its turn each roll was, unless it is withheld. The latest throws come first. */
+  throws: { throw: number; max_throws: number | null; seqs: number[] }[];
   /** Unless verified: the kind of reason. */
   code?: CheckCode;
   /** The first bad roll, if a roll is at fault. */
@@ -68,7 +72,7 @@ export interface Report {
 }
 
 export interface VerifyOptions {
-  /** Evidence saved earlier, which this must continue. */
+  /** Evidence saved earlier, which this must continue: the same roll, or a part of this export's room. */
   since?: Evidence;
   /** `read` counts bytes, or the characters of a string. */
   onProgress?: (progress: { rolls: number; read: number }) => void;

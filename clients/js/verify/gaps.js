@@ -1,4 +1,4 @@
-/** @import { GapCode } from "../types/terning.js" */
+/** @import { GapCode, Report } from "../types/terning.js" */
 
 /** @type {GapCode[]} */
 const ORDER = [
@@ -9,6 +9,7 @@ const ORDER = [
   "text_missing",
   "results_omitted",
   "reused_commit",
+  "unlimited_throws",
   "one_step",
   "held_dice",
   "inclusion",
@@ -20,10 +21,12 @@ const ORDER = [
   "identity",
 ];
 
-/** What evidence that holds does not prove. */
+/** What evidence that holds does not prove, and which throw of its turn each roll was. */
 export class Gaps {
   /** @type {Map<GapCode, number[]>} */
   #seqs = new Map([["identity", []]]);
+  /** @type {Map<string, Report["throws"][number]>} */
+  #throws = new Map();
 
   /**
    * @param {GapCode} code
@@ -33,6 +36,22 @@ export class Gaps {
     const seqs = this.#seqs.get(code) ?? [];
     this.#seqs.set(code, seqs);
     if (seq !== undefined) seqs.push(seq);
+  }
+
+  /**
+   * @param {number} seq
+   * @param {{throw: number, max_throws: number | null}} settings
+   */
+  addThrow(seq, { throw: number, max_throws }) {
+    const place = `${number} of ${max_throws}`;
+    const alike = this.#throws.get(place) ?? { throw: number, max_throws, seqs: [] };
+    this.#throws.set(place, alike);
+    alike.seqs.push(seq);
+    if (number > 1 && max_throws === null) this.add("unlimited_throws", seq);
+  }
+
+  throws() {
+    return [...this.#throws.values()].sort((one, other) => other.throw - one.throw);
   }
 
   list() {

@@ -9,6 +9,9 @@ const CHUNK = 1 << 16;
 // In characters. The longest honest value is a million rerolled dice, indented.
 const MAX_VALUE = 200_000_000;
 const MAX_DEPTH = 32;
+const NOT_UTF8 =
+  "the file is not UTF-8 text. Give a roll's proof or a room's export: unpack it if it is packed, " +
+  "and download it again if it was saved in another encoding";
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE] = [...'"\\{}'].map((character) => character.charCodeAt(0));
 
 /**
@@ -21,7 +24,7 @@ export function parseJson(text, { floats = true } = {}) {
   try {
     value = JSON.parse(text);
   } catch {
-    throw new CheckError("unreadable", "it is not JSON; it is damaged or not from Terning");
+    throw new CheckError("format", "it is not valid JSON");
   }
   const outsideStrings = text.replace(STRINGS, "");
   ensure(outsideStrings.split(":").length - 1 === countFields(value, 0), "format", "a field appears twice");
@@ -41,7 +44,7 @@ function countFields(value, depth) {
 /**
  * Each JSON object in the evidence.
  * @param {Evidence} evidence
- * @param {(length: number) => void} onRead
+ * @param {(length: number, text: string) => void} onRead
  */
 export async function* objectsIn(evidence, onRead) {
   const splitter = new ObjectSplitter();
@@ -51,15 +54,15 @@ export async function* objectsIn(evidence, onRead) {
     try {
       return decoder.decode(bytes, { stream: Boolean(bytes) });
     } catch {
-      throw new CheckError("unreadable", "the file is not UTF-8 text; unpack it, or save it again as UTF-8");
+      throw new CheckError("unreadable", NOT_UTF8);
     }
   };
   for await (const chunk of chunksOf(evidence)) {
     for (let at = 0; at < chunk.length; at += CHUNK) {
       const piece = chunk.slice(at, at + CHUNK);
-      onRead(piece.length);
-      for (const text of splitter.add(typeof piece === "string" ? piece : decode(piece)))
-        yield parseJson(text);
+      const text = typeof piece === "string" ? piece : decode(piece);
+      onRead(piece.length, text);
+      for (const object of splitter.add(text)) yield parseJson(object);
     }
   }
   decode();
@@ -102,7 +105,7 @@ class ObjectSplitter {
       } else if (code === OPEN_BRACE) this.depth++;
       else if (this.depth === 0) {
         const isSpace = /[ \t\r\n\ufeff]/.test(text[at]);
-        ensure(isSpace, "unreadable", "the file is not a roll, a proof or an export from Terning");
+        ensure(isSpace, "format", "it has text outside its JSON objects");
         start = at + 1;
       } else if (code === QUOTE) this.inString = true;
       else if (code === CLOSE_BRACE && --this.depth === 0) {
@@ -111,6 +114,6 @@ class ObjectSplitter {
       }
     }
     this.begun += text.slice(start);
-    ensure(this.begun.length <= MAX_VALUE, "unreadable", "one JSON value is longer than any roll");
+    ensure(this.begun.length <= MAX_VALUE, "format", "one JSON value is longer than any roll");
   }
 }

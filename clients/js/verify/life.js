@@ -99,6 +99,7 @@ export class RollLife {
     if (this.hidden) gaps.add(this.settings ? "unrevealed" : "hidden", this.seq);
     if (this.open) gaps.add("open", this.seq);
     if (this.settings && !this.twoStep) gaps.add("one_step", this.seq);
+    if (this.settings) gaps.addThrow(this.seq, this.settings);
   }
 }
 

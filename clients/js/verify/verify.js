@@ -1,15 +1,16 @@
 /** From a file of any kind to a report. */
 
 /** @import * as Public from "../types/terning.js" */
-/** @import { Evidence, Report, VerifyOptions } from "../types/terning.js" */
+/** @import { CheckCode, Evidence, Report, VerifyOptions } from "../types/terning.js" */
 /** @import { Checkpoint } from "../log/tree.js" */
 /** @import { Gaps } from "./gaps.js" */
 /** @import { SignedRecord } from "./record.js" */
 
-import { CheckError, ensure, LaterFormatError } from "../errors.js";
+import { CheckError, ensure } from "../errors.js";
 import { VerifierKey } from "../log/notes.js";
 import { ExportChain } from "./export.js";
 import { objectsIn } from "./json.js";
+import { ensureEvidence, HEAD_CHARACTERS } from "./recognition.js";
 import { checkRoll } from "./roll.js";
 
 /**
@@ -24,6 +25,8 @@ import { checkRoll } from "./roll.js";
 
 const BATCH = 64;
 const BUSY_MS = 25;
+/** @type {CheckCode[]} What kept a check from being made, as opposed to what it found to be wrong. */
+const OBSTACLES = ["unreadable", "unrelated", "later_format", "bad_key", "unsupported"];
 
 /** @type {typeof Public.verify} */
 export async function verify(evidence, { key: keyText, ...options }) {
@@ -35,13 +38,17 @@ export async function verify(evidence, { key: keyText, ...options }) {
 export async function reportOn(check) {
   try {
     const { room, rolls, gaps } = await check();
-    return { verdict: "verified", reason: null, room, rolls, gaps: gaps.list() };
+    return { verdict: "verified", reason: null, room, rolls, gaps: gaps.list(), throws: gaps.throws() };
   } catch (error) {
     if (!(error instanceof CheckError)) throw error;
-    const { message, code, seq } = error;
-    const verdict = error instanceof LaterFormatError ? "not_checked" : "failed";
-    return { verdict, reason: message, room: null, rolls: 0, gaps: [], code, ...(seq && { seq }) };
+    return reportOfFault(error);
   }
+}
+
+/** @type {(fault: Pick<Public.CheckError, "message" | "code" | "seq">) => Report} */
+export function reportOfFault({ message, code, seq }) {
+  const verdict = OBSTACLES.includes(code) ? "not_checked" : "failed";
+  return { verdict, reason: message, room: null, rolls: 0, gaps: [], throws: [], code, ...(seq && { seq }) };
 }
 
 /**
@@ -52,11 +59,33 @@ export async function reportOn(check) {
  * @returns {Promise<Verified>}
  */
 async function checkFile(evidence, key, { onProgress, signal }, onRecord = () => {}) {
-  let [read, lastBreath] = [0, performance.now()];
+  let [read, head] = [0, ""];
+  const objects = objectsIn(evidence, (length, text) => {
+    read += length;
+    head += text.slice(0, HEAD_CHARACTERS - head.length);
+  });
+  try {
+    return await checkObjects(objects, key, onRecord, (rolls) => onProgress?.({ rolls, read }), signal);
+  } catch (error) {
+    if (error instanceof CheckError && error.code !== "unreadable") ensureEvidence(head);
+    throw error;
+  }
+}
+
+/**
+ * @param {AsyncIterable<any>} objects
+ * @param {VerifierKey} key
+ * @param {(record: SignedRecord) => void} onRecord
+ * @param {(rolls: number) => void} onProgress
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Verified>}
+ */
+async function checkObjects(objects, key, onRecord, onProgress, signal) {
+  let lastBreath = performance.now();
   const breathe = async () => {
     signal?.throwIfAborted();
     if (performance.now() - lastBreath < BUSY_MS) return;
-    onProgress?.({ rolls: chain.rolls, read });
+    onProgress(chain.rolls);
     await nextTask();
     lastBreath = performance.now();
   };
@@ -65,7 +94,7 @@ async function checkFile(evidence, key, { onProgress, signal }, onRecord = () =>
   /** @type {any[]} The newest line stays here until it is known whether it is the last. */
   const lines = [];
   try {
-    for await (const line of objectsIn(evidence, (length) => (read += length))) {
+    for await (const line of objects) {
       if (lines.push(line) <= BATCH) continue;
       await chain.add(lines.splice(0, BATCH));
       await breathe();
@@ -75,7 +104,7 @@ async function checkFile(evidence, key, { onProgress, signal }, onRecord = () =>
     if (error instanceof CheckError && lines.length > 1) await chain.add(lines.slice(0, -1));
     throw error;
   }
-  ensure(lines.length, "unreadable", "the file is empty");
+  ensure(lines.length, "format", "the file is empty");
   const last = lines.pop();
   if ("records" in last && !lines.length && !chain.records) {
     const { room, records, checkpoint, gaps, life } = await checkRoll(last, key);
@@ -84,9 +113,9 @@ async function checkFile(evidence, key, { onProgress, signal }, onRecord = () =>
   }
   await chain.add("receipt" in last ? [...lines, last] : lines);
   ensure(!("receipt" in last), "cut_off", "the export is cut off before its seal");
-  ensure(chain.records || "seal" in last, "unreadable", "the file is not a roll, a proof or an export");
+  ensure(chain.records || "seal" in last, "format", "it has no signed records");
   const ended = await chain.end(last);
-  onProgress?.({ rolls: chain.rolls, read });
+  onProgress(chain.rolls);
   return { ...ended, rolls: chain.rolls, records: chain.last ? [chain.last] : [], roll: null };
 }
 
@@ -131,5 +160,10 @@ export async function checkEvidence(evidence, key, options, onRecord) {
   const mustContain = now.roll ? sameRoll : sameRoom;
   const continues = !(mustContain && missing.size) && !(sameRoom && slippedIn);
   ensure(continues, "history", "it does not continue the earlier file");
+  ensure(
+    mustContain,
+    "unrelated",
+    "the earlier file cannot be compared: this is not its roll or its room's export",
+  );
   return now;
 }

@@ -8,8 +8,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
+from click.core import ParameterSource
 
 from terning.records.strict_json import ENCODING
 from terning.tlog.notes import VerifierKey
@@ -19,6 +21,7 @@ from terning.verify.report import Report, Verdict
 
 _STDIN = "-"
 _LONGEST_KEY = 4096
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def _read_key(_context: click.Context, _parameter: click.Parameter, value: str) -> VerifierKey:
@@ -57,7 +60,8 @@ def _read_token(_context: click.Context, _parameter: click.Parameter, value: str
     envvar="TERNING_TOKEN",
     show_envvar=True,
     callback=_read_token,
-    help="A token of the room, sent to the URL's server so that the hidden rolls it may see are checked.",
+    help="A token of the room, or its site key, for a members-only room and for hidden rolls. A link's "
+    "#token= serves too. One from the environment is sent only to the server that TERNING_SERVER names.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON, for a program to read.")
 def verify(source: str, key: VerifierKey, since: Path | None, token: str | None, as_json: bool) -> None:
@@ -84,8 +88,19 @@ def _check_url(url: str, key: VerifierKey, since: Path | None, token: str | None
         address = Address.parse(url)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="URL") from None
+    if token and click.get_current_context().get_parameter_source("token") is ParameterSource.ENVIRONMENT:
+        token = address.token or _if_own_server(address, token)
     with _progress_bar(None) as progress:
         return sources.verify_url(address, key=key, since=since, token=token, progress=progress)
+
+
+def _if_own_server(address: Address, token: str) -> str | None:
+    """The environment's token, unless the address may be a stranger's, whose link must not be handed it."""
+    own = os.environ.get("TERNING_SERVER", "").strip().rstrip("/")
+    if address.base.lower() == own.lower() if own else urlsplit(address.base).hostname in _LOOPBACK:
+        return token
+    click.echo("TERNING_TOKEN was not sent, since TERNING_SERVER does not name this server.", err=True)
+    return None
 
 
 def _check_file(name: str, key: VerifierKey, since: Path | None) -> Report:

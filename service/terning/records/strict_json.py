@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from terning.dice.limits import MAX_ROUNDS
-from terning.tlog.faults import AuditError, quote
+from terning.tlog.faults import AuditError, NotEvidenceError, quote
 
 # Editors may add a byte-order mark, which this codec drops.
 ENCODING = "utf-8-sig"
@@ -186,9 +186,9 @@ class _JsonReader:
             # As much again as is held, so that a long value is parsed only a few times over.
             more = self._file.read(min(max(_LEAST_READ, len(held)), _MOST_READ))
         except UnicodeDecodeError:
-            raise AuditError(
-                "the file is not UTF-8 text: it is packed, or was saved in another encoding. "
-                "Unpack it, or save it again as UTF-8"
+            raise NotEvidenceError(
+                "the file is not UTF-8 text. Give a roll's proof or a room's export: unpack it if it is "
+                "packed, and download it again if it was saved in another encoding"
             ) from None
         if not more:
             return False
@@ -202,6 +202,5 @@ class _JsonReader:
             return AuditError("the file is cut off in the middle of its JSON")
         line = self._lines_dropped + self._buffer.count("\n", 0, at) + 1
         return AuditError(
-            f"line {line} is not valid JSON; the file is damaged, cut off, not from Terning, "
-            "or in another encoding than UTF-8"
+            f"line {line} is not valid JSON; the file is damaged, cut off, or in another encoding than UTF-8"
         )

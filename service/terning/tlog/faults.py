@@ -1,4 +1,4 @@
-"""The one way in which evidence fails."""
+"""The ways in which a check of evidence ends badly."""
 
 import reprlib
 
@@ -12,6 +12,10 @@ OTHER_ENCODING = "saving a file in another encoding than UTF-8 does that, so dow
 
 class AuditError(ValueError):
     """Something signed, hashed or proved does not hold. The message is written for people."""
+
+
+class NotEvidenceError(AuditError):
+    """The file is no evidence, or cannot be read as text. Nothing was checked, so nobody is accused."""
 
 
 class naming:

@@ -6,7 +6,7 @@ Other programs get `verify` and `Report` from `terning.client`. The rest is inte
 from terning.records.entries import LaterVersionError
 from terning.tlog.faults import AuditError
 from terning.verify.findings import GapCode
-from terning.verify.report import Gap, Report, Verdict
+from terning.verify.report import Gap, Report, Throw, Verdict
 from terning.verify.roll_json import CheckedRoll, check_roll
 from terning.verify.sources import verify, verify_url
 
@@ -17,6 +17,7 @@ __all__ = [
     "GapCode",
     "LaterVersionError",
     "Report",
+    "Throw",
     "Verdict",
     "check_roll",
     "verify",

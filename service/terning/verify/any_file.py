@@ -22,21 +22,11 @@ def check_evidence(key: VerifierKey, values: Iterable[Any], old: Evidence | None
     """Check a file's JSON values. If it is `old`'s roll or room, it must also hold all that `old` does."""
     rest = iter(values)
     first = next(rest, _END)
-    if first is _END:
-        raise AuditError("the file is empty")
-    if isinstance(first, list):
-        raise AuditError(
-            "it is a JSON list, but an export has its records one after another, with no brackets"
-        )
     fields = first if isinstance(first, Mapping) else {}
     if "receipt" in fields or "seal" in fields:
         return check_export(key, chain([first], rest), old)
-    if "data" in fields:
-        raise AuditError(
-            "it is a page of history, a batch or a change; save a roll from its `data`, or the /export"
-        )
     if "records" not in fields:
-        raise AuditError("it is not a roll, a proof or a room's export")
+        raise AuditError("it does not begin with a signed record, or with a roll that has its records")
     if next(rest, _END) is not _END:
         raise AuditError("more follows after the roll; a file holds one roll, one proof or one export")
     evidence = _check_roll_or_proof(key, fields)

@@ -114,6 +114,8 @@ class RoomChain(RoomProgress):
             self._lacking_text.append(entry.seq)
         if isinstance(body, OpenBody):
             self._note_commits(entry.seq, body)
+        if body:
+            self.findings.note_place_in_turn(entry.seq, body.settings)
         if body and body.settings.parent:
             parent = self._progress(self._turns.seq_of(body.settings.parent))
             self._turns.check_reroll(body.settings, parent, in_lobby=entry.room == LOBBY_HASH)

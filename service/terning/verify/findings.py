@@ -3,7 +3,7 @@
 from array import array
 from enum import StrEnum, auto
 
-from terning.records.kinds import RollProgress
+from terning.records.kinds import RollProgress, RollSettings
 
 
 class GapCode(StrEnum):
@@ -16,6 +16,7 @@ class GapCode(StrEnum):
     TEXT_MISSING = auto()
     RESULTS_OMITTED = auto()
     REUSED_COMMIT = auto()
+    UNLIMITED_THROWS = auto()
     ONE_STEP = auto()
     HELD_DICE = auto()
     INCLUSION = auto()
@@ -33,6 +34,9 @@ class Findings:
         self.proved: list[str] = []
         self.two_step = 0
         self.rerolls = 0
+        """How many were held against their parents."""
+        self.throws: dict[tuple[int, int | None], array[int]] = {}
+        """The rolls, by their `throw` and `max_throws`."""
         self.seqs: dict[GapCode, array[int]] = {GapCode.IDENTITY: array("Q")}
         """Each gap found, with the rolls that it concerns."""
         self.details: dict[GapCode, str] = {}
@@ -46,6 +50,11 @@ class Findings:
             self.seqs[code] = array("Q")
         self.seqs[code].extend(seqs)
         self.details[code] = detail
+
+    def note_place_in_turn(self, seq: int, settings: RollSettings) -> None:
+        self.throws.setdefault((settings.throw, settings.max_throws), array("Q")).append(seq)
+        if settings.parent and settings.max_throws is None:
+            self.note(GapCode.UNLIMITED_THROWS, seq)
 
     def note_thrown(self, seq: int, *, two_step: bool) -> None:
         """Count a roll whose dice were thrown again and found right."""

@@ -5,7 +5,7 @@ import re
 import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from http.client import HTTPException
 from typing import Self, TextIO, TypeVar
 from urllib.error import HTTPError, URLError
@@ -18,6 +18,7 @@ from terning.tlog.notes import VerifierKey
 from terning.tlog.proofs import check_consistency, decode_path
 from terning.verify.any_file import check_evidence
 from terning.verify.evidence import Evidence, WithPath
+from terning.verify.recognition import evidence_in
 
 _TIMEOUT_SECONDS = 60
 _SHORT_ANSWER = 1 << 16
@@ -25,6 +26,8 @@ _ADDRESS = re.compile(
     r"(?a)(?P<prefix>.*?)/(?:r/(?P<page>[\w-]+)|v1/rolls/(?P<roll>[\w-]+)(?P<proof>/proof)?"
     r"|(?:v1/)?rooms/(?P<room>[\w-]+)(?:/export)?)/?"
 )
+# Chat programs hang punctuation on links, which is left off.
+_LINKED_TOKEN = re.compile(r"(?a)(?:^|&)token=([\w-]+)")
 _Answer = TypeVar("_Answer")
 
 
@@ -40,10 +43,12 @@ class Address:
     roll_id: str | None
     room: str | None
     proof: bool
+    token: str | None = field(default=None, repr=False)
+    """From the `#token=` of a member's link."""
 
     @classmethod
     def parse(cls, url: str) -> Self:
-        """Raise `ValueError` unless the URL is a roll's or a room's. Its query and fragment are dropped."""
+        """Raise `ValueError` unless the URL is a roll's or a room's. Its query is dropped."""
         parts = urlsplit(url)
         match = _ADDRESS.fullmatch(parts.path)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
@@ -53,7 +58,8 @@ class Address:
         if not match:
             raise ValueError("the address is not that of a roll or a room, such as /r/ID or /rooms/ID")
         base = f"{parts.scheme}://{parts.netloc}{match['prefix']}"
-        return cls(base, match["page"] or match["roll"], match["room"], bool(match["page"] or match["proof"]))
+        proof, linked = bool(match["page"] or match["proof"]), _LINKED_TOKEN.search(parts.fragment)
+        return cls(base, match["page"] or match["roll"], match["room"], proof, linked[1] if linked else None)
 
     @property
     def path(self) -> str:
@@ -79,7 +85,10 @@ def fetch(address: Address, path: str, token: str | None = None) -> Iterator[Tex
         response = _http_opener().open(request, timeout=_TIMEOUT_SECONDS)
     except HTTPError as error:
         with error:
-            raise FetchError(f"{url} answered {error.code}{_problem_detail(error)}") from None
+            refusal = f"{url} answered {error.code}{_problem_detail(error)}"
+        if error.code in (401, 403):
+            refusal = f"{_token_advice(token, redirected=error.url != url)} ({refusal})"
+        raise FetchError(refusal) from None
     except (OSError, HTTPException, ValueError) as error:
         reason = error.reason if isinstance(error, URLError) else error
         raise FetchError(f"{url} could not be fetched: {quote(str(reason))}") from None
@@ -117,8 +126,8 @@ def check_log_extends(
 
 def _prove_again(key: VerifierKey, address: Address, token: str | None, old: Evidence) -> Evidence:
     proof = replace(address, roll_id=old.roll_id, room=None, proof=True)
-    with fetch(proof, proof.path, token) as file:
-        now = check_evidence(key, read_values(file), old)
+    with fetch(proof, proof.path, token) as file, evidence_in(file) as values:
+        now = check_evidence(key, values, old)
     proof.check_answer(now)
     if not now.covers(old):
         raise AuditError("the server now shows that roll in another room")
@@ -149,6 +158,17 @@ def _http_opener() -> urllib.request.OpenerDirector:
     ):
         opener.add_handler(handler())
     return opener
+
+
+def _token_advice(token: str | None, *, redirected: bool) -> str:
+    if not token:
+        return (
+            "it needs a token, as a members-only room does. Give one of the room's tokens or its site key "
+            "with --token, or give your own link with its #token="
+        )
+    if redirected:
+        return "the address leads on to another, where no token is sent. Give the address that it leads to"
+    return "the server refused the token, which may be revoked or belong to another room"
 
 
 def _problem_detail(error: HTTPError) -> str:

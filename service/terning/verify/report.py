@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, Self
 
+from terning.records.entries import LOBBY
 from terning.verify.findings import Findings, GapCode
 
 _LISTED = 10
@@ -31,6 +32,9 @@ _SENTENCES = {
     GapCode.REUSED_COMMIT: (
         "A player's seed was used again: {rolls}. A server that has seen a seed can choose its own to suit, "
         "so that seed protected nobody."
+    ),
+    GapCode.UNLIMITED_THROWS: (
+        "Thrown again in a turn with no limit: {rolls}. The player could go on until the dice suited."
     ),
     GapCode.ONE_STEP: (
         "That the server picked its seed blindly in {count} one-step {noun}. "
@@ -71,6 +75,22 @@ class Gap:
 
 
 @dataclass(frozen=True, slots=True)
+class Throw:
+    """The rolls that were throw number `throw` of a turn that allows `max_throws`, or has no limit."""
+
+    throw: int
+    max_throws: int | None
+    seqs: list[int]
+
+    def sentence(self) -> str:
+        if self.max_throws:
+            turn = f"a turn that allows {self.max_throws:,}"
+        else:
+            turn = "its turn" if self.throw == 1 else "a turn with no limit"
+        return f"Throw {self.throw:,} of {turn}: {_listed(self.seqs)}."
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     """Unless the verdict is `verified`, only `reason` says more."""
 
@@ -81,11 +101,16 @@ class Report:
     gaps: list[Gap] = field(default_factory=list)
     subject: str = ""
     proved: Sequence[str] = field(default=(), repr=False)
+    throws: list[Throw] = field(default_factory=list)
+    """Of every roll that is not withheld, the latest throws first."""
 
     @classmethod
     def verified(cls, room: str, rolls: int, findings: Findings) -> Self:
         gaps = [_gap(code, findings) for code in GapCode if code in findings.seqs]
-        return cls(Verdict.VERIFIED, None, room, rolls, gaps, findings.subject, _proved(findings))
+        throws = [Throw(*place, seqs.tolist()) for place, seqs in findings.throws.items()]
+        throws.sort(key=lambda each: -each.throw)
+        proved = _proved(room, findings)
+        return cls(Verdict.VERIFIED, None, room, rolls, gaps, findings.subject, proved, throws)
 
     def as_json(self) -> dict[str, Any]:
         """What `terning verify --json` prints."""
@@ -96,17 +121,24 @@ class Report:
             "room": self.room,
             "rolls": self.rolls,
             "gaps": gaps,
+            "throws": [
+                {"throw": each.throw, "max_throws": each.max_throws, "seqs": each.seqs}
+                for each in self.throws
+            ],
         }
 
     def render(self) -> str:
         """What `terning verify` prints."""
         if self.verdict is not Verdict.VERIFIED:
             return f"{self.verdict.name.replace('_', ' ')}: {self.reason}."
+        throws = [throw.sentence() for throw in self.throws[:_LISTED]]
+        if len(self.throws) > _LISTED:
+            throws.append("No other roll was a later throw than these. --json lists them all.")
         return "\n".join(
             [
                 f"VERIFIED: {self.subject}",
                 "\nProved:",
-                *map(_bullet, self.proved),
+                *map(_bullet, [*self.proved, *throws]),
                 "\nNot proved:",
                 *(_bullet(gap.sentence) for gap in self.gaps),
             ]
@@ -117,7 +149,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _proved(findings: Findings) -> list[str]:
+def _proved(room: str, findings: Findings) -> list[str]:
     lines = list(findings.proved)
     if thrown := findings.one_step + findings.two_step:
         lines.append(f"The dice follow from the signed seeds: {counted(thrown, 'roll')} thrown again.")
@@ -127,21 +159,31 @@ def _proved(findings: Findings) -> list[str]:
             "a seed was yours, and secret until you had checked this first step, nobody chose the dice."
         )
     if findings.rerolls:
-        lines.append(f"Held dice and the turn's rules were kept in {counted(findings.rerolls, 'reroll')}.")
+        lines.append(f"Held dice were kept in {counted(findings.rerolls, 'reroll')}.")
+        limited = findings.rerolls - len(findings.seqs.get(GapCode.UNLIMITED_THROWS, ()))
+        if limited and room != LOBBY:  # There a roll can be rerolled many times over.
+            lines.append(f"The turn's limit on throws was kept in {counted(limited, 'reroll')}.")
     return lines
 
 
 def _gap(code: GapCode, findings: Findings) -> Gap:
     seqs = findings.seqs[code].tolist()
-    noun = "roll" if len(seqs) == 1 else "rolls"
-    more = f" and {len(seqs) - _LISTED:,} more" if len(seqs) > _LISTED else ""
     sentence = _SENTENCES[code].format(
-        rolls=f"{noun} {', '.join(map(str, seqs[:_LISTED]))}{more}",
+        rolls=_listed(seqs),
         count=f"{len(seqs):,}",
-        noun=noun,
+        noun=_noun(seqs),
         detail=findings.details.get(code),
     )
     return Gap(code, seqs, sentence)
+
+
+def _noun(seqs: Sequence[int]) -> str:
+    return "roll" if len(seqs) == 1 else "rolls"
+
+
+def _listed(seqs: Sequence[int]) -> str:
+    more = f" and {len(seqs) - _LISTED:,} more" if len(seqs) > _LISTED else ""
+    return f"{_noun(seqs)} {', '.join(map(str, seqs[:_LISTED]))}{more}"
 
 
 def _bullet(line: str) -> str:

@@ -228,6 +228,8 @@ def _note_gaps(checked: CheckedRoll, omitted: str | None, unsigned: Sequence[str
     ):
         if found:
             findings.note(code, seq)
+    if body:
+        findings.note_place_in_turn(seq, body.settings)
     if unsigned:
         findings.note(GapCode.UNSIGNED_FIELDS, seq, detail=", ".join(sorted(map(quote, unsigned))))
     if checked.thrown:

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias, cast
 
 from terning.records.entries import LaterVersionError
-from terning.records.strict_json import ENCODING, read_values
-from terning.tlog.faults import AuditError, naming
+from terning.records.strict_json import ENCODING
+from terning.tlog.faults import AuditError, NotEvidenceError, naming
 from terning.tlog.notes import VerifierKey
 from terning.verify import remote
 from terning.verify.any_file import check_evidence
 from terning.verify.evidence import Evidence
+from terning.verify.recognition import evidence_in, evidence_of
 from terning.verify.remote import Address, FetchError
 from terning.verify.report import Report, Verdict
 from terning.verify.room_end import RoomEnd
@@ -63,15 +64,19 @@ def verify_url(
     token: str | None = None,
     progress: Progress = lambda characters: None,
 ) -> Report:
-    """Like `verify`, for the address of a roll or a room. With `token`, hidden rolls are checked too."""
+    """Like `verify`, for the address of a roll or a room.
+
+    `token`, or else the one in the address, opens a members-only room and the hidden rolls that it may see.
+    """
     verifier, given = _as_key(key), url if isinstance(url, Address) else Address.parse(url)
+    token = token or given.token
 
     def check(old: Evidence | None) -> Evidence:
         # Only a proof has a checkpoint to compare with the earlier file's.
         address = replace(given, proof=True) if old and given.roll_id else given
         end = RoomEnd(verifier, address) if address.room else None
-        with remote.fetch(address, address.path, token) as file:
-            new = check_evidence(verifier, read_values(file, progress), old)
+        with remote.fetch(address, address.path, token) as file, evidence_in(file, progress) as values:
+            new = check_evidence(verifier, values, old)
         address.check_answer(new)
         if old:
             remote.check_log_extends(verifier, address, token, old, new)
@@ -92,7 +97,7 @@ def _report(key: VerifierKey, since: Source | None, check: Callable[[Evidence | 
             except LaterVersionError as error:
                 later = error
         new = check(old)
-    except (LaterVersionError, FetchError) as error:
+    except (LaterVersionError, NotEvidenceError, FetchError) as error:
         return Report(Verdict.NOT_CHECKED, str(error))
     except AuditError as error:
         return Report(Verdict.FAILED, str(error))
@@ -105,10 +110,10 @@ def _as_key(key: str | VerifierKey) -> VerifierKey:
 
 @contextmanager
 def _values(source: Source, progress: Progress) -> Iterator[Iterator[Any]]:
-    if isinstance(source, Mapping):
-        yield iter([dict(source)])
-        return
     with ExitStack() as stack:
+        if isinstance(source, Mapping):
+            yield stack.enter_context(evidence_of(source))
+            return
         if isinstance(source, PathLike):
             source = stack.enter_context(Path(source).open("rb"))
         elif isinstance(source, str | bytes):
@@ -117,4 +122,4 @@ def _values(source: Source, progress: Progress) -> Iterator[Iterator[Any]]:
             text = io.TextIOWrapper(cast("IO[bytes]", source), ENCODING)
             stack.callback(text.detach)  # The caller's file stays open.
             source = text
-        yield read_values(cast("IO[str]", source), progress)
+        yield stack.enter_context(evidence_in(cast("IO[str]", source), progress))

@@ -10,7 +10,7 @@ from tests.audit.forger import KEY, Forger, as_file, busy_evening, league_match
 from tests.audit.test_tampering import edits
 from tests.clients.js.running import ROOT, answers
 
-COMPARED = ("verdict", "room", "rolls", "gaps")
+COMPARED = ("verdict", "room", "rolls", "gaps", "throws")
 
 
 def encoded(evidence):
@@ -68,8 +68,28 @@ def test_on_files_as_editors_save_and_damage_them():
     assert set(verdicts(saved)) == {"verified"}
     twice = plain.replace(b'{"receipt"', b'{"text":null,"receipt"', 1)
     deep = b'{"a":' * 100_000 + b"1" + b"}" * 100_000
-    damaged = [b"", b"[]", b"{}", b"<html>", plain[:-9], plain + plain, plain + b"\xff", twice, deep]
-    assert set(verdicts(damaged)) == {"failed"}
+    assert set(verdicts([plain[:-9], plain + plain, twice, plain + deep])) == {"failed"}
+    assert set(verdicts([deep, plain + b"\xff", (plain, b"seq,total"), (b"seq,total", plain)])) == {
+        "not_checked"
+    }
+
+
+def test_on_which_throw_a_roll_was():
+    log = Forger()
+    log.reroll(log.roll(max_throws=3))
+    last = log.reroll(log.reroll(log.roll(ref="turn-2")))
+    log.roll(hidden=True)
+    room, alone = agreed_reports([log.export(), log.proof(last)])
+    assert [tuple(each.values()) for each in room["throws"]] == [
+        (3, None, [5]),
+        (2, 3, [2]),
+        (2, None, [4]),
+        (1, 3, [1]),
+        (1, None, [3]),
+    ]
+    assert {"code": "unlimited_throws", "seqs": [4, 5]} in room["gaps"]
+    assert alone["throws"] == room["throws"][:1]
+    assert {"code": "unlimited_throws", "seqs": [5]} in alone["gaps"]
 
 
 def test_on_a_file_since_an_earlier_one():

@@ -1,33 +1,66 @@
 /** The page /verify. It reads the visitor's files where they are, and makes no request. */
 
+/** @import { ShowProgress } from "./panel.js" */
+
 import "../lib/every-page.js";
 import { CheckError, verify } from "../lib/client.js";
-import { byId, inputById } from "../lib/dom.js";
+import { byId, inputById, show } from "../lib/dom.js";
 import { Failure } from "../lib/problems.js";
 import { t } from "../lib/words.js";
-import { runCheck } from "./panel.js";
-import { describe } from "./report.js";
+import { findingOf, runCheck, withdraw } from "./panel.js";
+import { combine, describe } from "./report.js";
 
 // No evidence is as short as this, and a key is shorter.
 const LONGEST_KEY_FILE = 400;
 const [evidence, since, key] = ["evidence", "since", "key"].map(inputById);
 
+/** @type {File[]} */
+let files = [];
+let choices = 0;
+
 function start() {
-  const [file, earlier] = [evidence.files?.[0], since.files?.[0]];
-  if (!file) return;
+  if (files.length === 0) return withdraw();
+  const [chosen, options] = [files, { key: key.value, since: since.files?.[0] }];
   runCheck(async (signal, showProgress) => {
-    const report = await verify(file, {
-      key: key.value,
-      since: earlier,
-      signal,
-      onProgress: ({ rolls, read }) => showProgress(rolls, read / file.size),
-    }).catch((cause) => {
-      // A browser refuses to read a folder, or a file that has changed since it was chosen.
-      throw cause instanceof CheckError ? cause : new Failure(t("verify.unread"), { cause });
-    });
-    const room = t("check.proved.room", { room: report.room ?? "" });
-    return describe(report, earlier ? [room, t("check.proved.since")] : [room]);
+    const findings = [];
+    for (const file of chosen) {
+      signal.throwIfAborted();
+      const finding = await check(file, { ...options, signal }, showProgress).catch(findingOf);
+      findings.push({ ...finding, file: file.name });
+    }
+    return combine(findings);
   });
+}
+
+/**
+ * @param {File} file
+ * @param {{key: string, since?: File, signal: AbortSignal}} options
+ * @param {ShowProgress} showProgress
+ */
+async function check(file, options, showProgress) {
+  const report = await verify(file, {
+    ...options,
+    onProgress: ({ rolls, read }) => showProgress(rolls, read / file.size),
+  }).catch((cause) => {
+    // A browser refuses to read a folder, or a file that has changed since it was chosen.
+    throw cause instanceof CheckError ? cause : new Failure(t("verify.unread"), { cause });
+  });
+  const keyName = options.key.trim().replace(/^["']/, "").split("+", 2).join("+");
+  const proved = [t("check.proved.room", { room: report.room ?? "", key: keyName })];
+  if (options.since) proved.push(t("check.proved.since", { file: options.since.name }));
+  return describe(report, proved);
+}
+
+/**
+ * Shows files as an input's choice. They go in as copies with no path, because a browser tells of no change
+ * when the same path is chosen again, though the file may have been edited.
+ * @param {HTMLInputElement} input
+ * @param {File[]} chosen
+ */
+function hold(input, chosen) {
+  const copies = new DataTransfer();
+  for (const file of chosen) copies.items.add(new File([file], file.name));
+  input.files = copies.files;
 }
 
 /** @param {File} file */
@@ -37,19 +70,25 @@ async function keyIn(file) {
 }
 
 /**
- * A dropped file is the key if it holds one, and otherwise the evidence.
- * @param {File[]} files
+ * A file that holds a key is the key, and the others are the evidence. A key alone leaves the evidence as it is.
+ * @param {File[]} given
  */
-async function take(files) {
-  for (const file of files) {
-    const text = await keyIn(file);
-    if (text) key.value = text;
-    else {
-      const chosen = new DataTransfer();
-      chosen.items.add(file);
-      evidence.files = chosen.files;
-    }
-  }
+async function take(given) {
+  withdraw();
+  const choice = ++choices;
+  const keys = await Promise.all(given.map(keyIn));
+  if (choice !== choices) return;
+  const others = given.filter((_, nth) => !keys[nth]);
+  if (others.length > 0 || given.length === 0) files = others;
+  key.value = keys.find(Boolean) ?? key.value;
+  hold(evidence, files);
+  start();
+}
+
+/** @param {File[]} earlier */
+function compareWith(earlier) {
+  hold(since, earlier);
+  show(byId("since-remove"), earlier.length);
   start();
 }
 
@@ -68,8 +107,11 @@ document.addEventListener("drop", (event) => {
   event.preventDefault();
   take([...(event.dataTransfer?.files ?? [])]);
 });
-for (const input of [evidence, since]) input.addEventListener("change", start);
+evidence.addEventListener("change", () => take([...(evidence.files ?? [])]));
+since.addEventListener("change", () => compareWith([...(since.files ?? [])]));
+byId("since-remove").addEventListener("click", () => compareWith([]));
+key.addEventListener("input", withdraw);
 byId("verify").addEventListener("submit", (event) => {
   event.preventDefault();
-  start();
+  take([...(evidence.files ?? [])]);
 });

@@ -6,36 +6,61 @@
 
 import { terning, verify } from "../lib/client.js";
 import { byId, show } from "../lib/dom.js";
-import { refusedWith } from "../lib/problems.js";
-import { t } from "../lib/words.js";
+import { Failure, refusedWith } from "../lib/problems.js";
+import { clock, t } from "../lib/words.js";
 import { keptFor } from "../room/keyring.js";
-import { runCheck } from "./panel.js";
+import { present, runCheck } from "./panel.js";
 import { describe } from "./report.js";
 
 const LISTED_TOTALS = 12;
 const { room = "", roll: rollId, subject } = byId("check").dataset;
+const feed = document.getElementById("feed");
+/** @type {WeakMap<Finding, number>} How many rolls a verified history had. */
+const covered = new WeakMap();
+/** @type {Finding | null} */
+let shown = null;
 
 /** @type {(signal: AbortSignal, showProgress: ShowProgress) => Promise<Finding>} */
 async function check(signal, showProgress) {
   const proof = rollId ? await terning.proof(rollId, { signal }) : undefined;
   const outcome = proof?.results ? [outcomeOf(proof)] : [];
-  if (proof && subject === "roll")
-    return describe(await verify(proof, { key: await terning.logKey() }), outcome);
+  /** @param {Roll} roll */
+  const checkAlone = async (roll) => describe(await verify(roll, { key: await terning.logKey() }), outcome);
+  if (proof && subject === "roll") return checkAlone(proof);
 
-  const { last_seq } = await terning.getRoom(room, { signal });
   /** @param {Client} reader */
-  const verifyAs = (reader) =>
-    reader.verifyRoom(room, {
+  const checkAs = async (reader) => {
+    const { last_seq } = await reader.getRoom(room, { signal });
+    const report = await reader.verifyRoom(room, {
       since: proof,
       signal,
       onProgress: ({ rolls }) => showProgress(rolls, rolls / last_seq),
     });
-  // A token lets its holder's hidden rolls be checked too. One that has been revoked must not stop the check.
-  const report = await verifyAs(terning.withToken(keptFor(room)?.token ?? null)).catch((error) => {
-    if (refusedWith(error, 401)) return verifyAs(terning);
-    throw error;
-  });
-  return describe(report, outcome);
+    const finding = describe(report, [...outcome, t("check.proved.when", { time: clock(Date.now()) })]);
+    if (report.verdict === "verified") covered.set(finding, report.rolls);
+    return finding;
+  };
+  // A token opens a members-only room, and its holder's hidden rolls. A revoked one must not stop the check.
+  const token = keptFor(room)?.token;
+  for (const reader of token ? [terning.withToken(token), terning] : [terning]) {
+    try {
+      return await checkAs(reader);
+    } catch (error) {
+      if (!refusedWith(error, 401, 403)) throw error;
+    }
+  }
+  if (!proof) throw new Failure(t("check.members_only"));
+  const alone = await checkAlone(proof);
+  return { ...alone, headline: `${alone.headline} ${t("check.members_only.roll")}` };
+}
+
+/** A green verdict under a list of rolls would seem to cover them all, so it goes when a newer one arrives. */
+function noteNewerRolls() {
+  const count = shown ? covered.get(shown) : undefined;
+  const newest = feed?.querySelector("li")?.value ?? 0;
+  if (!shown || count === undefined || newest <= count) return;
+  shown = { ...shown, verdict: "not_checked", headline: t("check.newer", { count }) };
+  present(shown);
 }
 
 /**
@@ -48,5 +73,10 @@ function outcomeOf({ seq, notation, results }) {
   return t("check.proved.roll", { seq: String(seq), notation: notation ?? "", totals: listed });
 }
 
-byId("check-start").addEventListener("click", () => runCheck(check));
+byId("check-start").addEventListener("click", async () => {
+  shown = null;
+  shown = (await runCheck(check)) ?? shown;
+  noteNewerRolls();
+});
+if (feed) new MutationObserver(noteNewerRolls).observe(feed, { childList: true });
 show(byId("check"), true);

@@ -2,16 +2,15 @@
 
 /** @import { Finding } from "./report.js" */
 
+import { reportOfFault } from "../../../client/verify/verify.js";
 import { CheckError, canCheck } from "../lib/client.js";
 import { bringIntoView, byId, fill, show } from "../lib/dom.js";
 import { report } from "../lib/problems.js";
+import { steadily } from "../lib/steady.js";
 import { t } from "../lib/words.js";
-import { describeFault } from "./report.js";
+import { describe, headlineOf } from "./report.js";
 
 /** @typedef {(rolls: number, fraction: number) => void} ShowProgress */
-
-/** What kept a check from being made, as opposed to what it found to be wrong. */
-const OBSTACLES = ["later_format", "bad_key", "unsupported"];
 
 const bar = /** @type {HTMLProgressElement} */ (byId("check-bar"));
 /** @type {AbortController | undefined} */
@@ -23,44 +22,44 @@ byId("check-stop").addEventListener("click", () => {
   byId("check-start").focus();
 });
 
+/** Takes the verdict away, and ends any check that would have given one. */
+export function withdraw() {
+  running?.abort();
+  steadily(() => byId("check-verdict").removeAttribute("data-verdict"));
+  fill(byId("check-verdict"));
+  fill(byId("check-report"));
+  show(byId("check-report"), false);
+  show(byId("check-progress"), false);
+}
+
 /**
- * Starts a check in place of any that is running.
+ * Starts a check in place of any that is running, and returns what it found unless it was overtaken.
  * @param {(signal: AbortSignal, showProgress: ShowProgress) => Promise<Finding>} check
  */
 export async function runCheck(check) {
-  running?.abort();
+  withdraw();
   running = new AbortController();
   const { signal } = running;
-  fill(byId("check-verdict"));
-  byId("check-verdict").removeAttribute("data-verdict");
-  show(byId("check-report"), false);
   bar.removeAttribute("value");
   fill(byId("check-count"), t("check.starting"));
   show(byId("check-progress"), true);
 
-  try {
+  const attempt = async () => {
     if (!(await canCheck())) throw new CheckError("unsupported", "WebCrypto with Ed25519 is missing");
-    const finding = await check(signal, showProgress);
-    if (!signal.aborted) present(finding);
-  } catch (error) {
-    if (!signal.aborted) present(findingOf(error));
-  }
+    return check(signal, (rolls, fraction) => signal.aborted || showProgress(rolls, fraction));
+  };
+  const finding = await attempt().catch((error) => (signal.aborted ? null : findingOf(error)));
+  if (!finding || signal.aborted) return null;
+  present(finding);
+  return finding;
 }
 
 /** @type {(error: unknown) => Finding} */
-function findingOf(error) {
+export function findingOf(error) {
   // This also raises the page's warning of a contradiction, which has the way to go on.
   const explanation = report(error);
-  if (!(error instanceof CheckError)) {
-    return { verdict: "not_checked", headline: `${t("check.not_checked")} ${explanation}` };
-  }
-  const { message, code, seq } = error;
-  return describeFault({
-    verdict: OBSTACLES.includes(code) ? "not_checked" : "failed",
-    reason: message,
-    code,
-    seq,
-  });
+  if (error instanceof CheckError) return describe(reportOfFault(error));
+  return { verdict: "not_checked", headline: `${t("check.not_checked")} ${explanation}` };
 }
 
 /** @type {ShowProgress} */
@@ -70,11 +69,13 @@ function showProgress(rolls, fraction) {
 }
 
 /** @param {Finding} finding */
-function present({ verdict, headline, details = [] }) {
-  const watched = byId("check-progress").getBoundingClientRect().top < innerHeight;
+export function present(finding) {
+  const { verdict, details = [] } = finding;
+  const progress = byId("check-progress");
+  const watched = !progress.hidden && progress.getBoundingClientRect().top < innerHeight;
   show(byId("check-progress"), false);
-  byId("check-verdict").dataset.verdict = verdict;
-  fill(byId("check-verdict"), headline);
+  steadily(() => byId("check-verdict").setAttribute("data-verdict", verdict));
+  fill(byId("check-verdict"), ...headlineOf(finding));
   fill(byId("check-report"), ...details);
   show(byId("check-report"), details.length);
   // A visitor who has scrolled back to the game is left there, and a warning goes first.
