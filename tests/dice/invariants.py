@@ -7,24 +7,26 @@ from itertools import pairwise
 
 import orjson
 
-from terning.dice import NotationError, explain, odds, parse, roll
+from terning.dice import NotationError, Reading, explain, odds, parse, roll
 from terning.dice.parser.scanner import unify
 from tests.dice.enumeration import enumerate_odds
+from tests.dice.examples import NOTICES
 from tests.dice.literal import LiteralRoll
 
 
 def check_text(text, reader=parse, dialect=None):
     """Text gives a notation that rolls and can be explained, or a `NotationError`, and nothing else."""
     try:
-        notation = reader(text, dialect=dialect)
+        notation = reader(text, strict=False, dialect=dialect)
     except NotationError as error:
         check_remark(error, text, dialect)
         if error.rewrite is not None and reader is parse:
             check_rewrite(text, error.rewrite, dialect)
         for part in error.params.get("rolls", []):
-            parse(part, dialect=dialect)
+            parse(part, strict=False, dialect=dialect)
         return
     for notice in notation.notices:
+        assert notice.code in NOTICES
         check_remark(notice, text, dialect)
         assert notice.rewrite is None or parse(notice.rewrite, dialect=dialect).label is None
     assert "\0" not in orjson.loads(orjson.dumps(notation.label or ""))
@@ -38,8 +40,12 @@ def check_remark(remark, text, dialect=None):
     assert remark.detail.isprintable()
     assert orjson.loads(orjson.dumps(remark.as_json()))["code"] == remark.code
     assert 0 <= remark.position <= len(text)
-    if remark.rewrite is not None:
-        parse(remark.rewrite, dialect=dialect)
+    assert len(remark.readings) == len(set(remark.readings)) <= 8
+    secret = unify(text).lstrip().startswith("/gmr")
+    for reading in [*remark.readings, *([Reading(remark.rewrite)] if remark.rewrite else [])]:
+        notation = parse(reading.notation, strict=True, dialect=dialect)
+        notation.check_rounds(1 if reading.rounds is None else reading.rounds)
+        assert notation.secret or not secret
 
 
 def check_rewrite(text, rewrite, dialect=None):
@@ -59,7 +65,7 @@ def check_rewrite(text, rewrite, dialect=None):
 
 
 def check_canonical_form(notation):
-    again = parse(notation.canonical)
+    again = parse(notation.canonical, strict=False)
     assert again._tree == notation._tree
     assert (again.canonical, again.terms, again.label) == (notation.canonical, notation.terms, None)
 

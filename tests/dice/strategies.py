@@ -12,7 +12,7 @@ _PRINTABLE_TOKENS = """
     d6 1d20 2d4 4dF 3T6 d% d66 0 1 2 3 6 10 1000 1000000 d k к f x + - * / // ( ) { } , [ ] [[ ]] # . ;
     r ro rr ! !! !p !o kh kl dh dl -L -H min max >= <= > < = <> e cs cf df s u ds t mi xo
     floor( ceil( round( abs( min( max( /r roll [fire] adv attack 🎲 0d6 2d1 d0 (1+2) [[3]] .5 &{tracker}
-    /gmr gte( ternary( type=cold
+    /gmr count( x3 k1 t8 d1 højeste @str gte( ternary( type=cold
 """
 TOKENS = [
     *_PRINTABLE_TOKENS.split(),
@@ -28,7 +28,7 @@ def near_notation():
 
 def _accepted(text):
     try:
-        return parse(text)
+        return parse(text, strict=False)
     except NotationError:
         return None
 

@@ -10,8 +10,8 @@ from tests.dice.examples import ACCEPTED, REFUSED, case_id
 from tests.dice.invariants import check_remark, check_text
 
 
-def read(case, **options):
-    return parse(case["notation"], dialect=case.get("dialect"), **options)
+def read(case, strict=False):
+    return parse(case["notation"], dialect=case.get("dialect"), strict=strict)
 
 
 @pytest.mark.parametrize("case", ACCEPTED, ids=case_id)
@@ -47,7 +47,7 @@ def test_strict_refuses_what_has_a_notice(case):
 @pytest.mark.parametrize("case", REFUSED, ids=case_id)
 def test_a_refused_case_gives_a_cause_and_a_position(case):
     with pytest.raises(NotationError) as refusal:
-        read(case)
-    check_remark(refusal.value, case["notation"])
+        read(case, strict=True)
+    check_remark(refusal.value, case["notation"], case.get("dialect"))
     assert refusal.value.rewrite == case.get("rewrite", refusal.value.rewrite)
     assert refusal.value.rewrite not in case.get("rewrite_never", [])

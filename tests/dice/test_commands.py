@@ -46,7 +46,7 @@ def test_roll_shows_dropped_exploded_and_rerolled_dice(arguments, output):
 
 @pytest.mark.usefixtures("fixed_seed")
 def test_roll_as_json_keeps_notices_off_standard_output():
-    result = run("roll", "2d6+1", "attack", "--json")
+    result = run("roll", "2d6+1", "attack", "--json", "--no-strict")
 
     answer = json.loads(result.stdout)
     assert (answer["label"], answer["notices"][0]["code"]) == ("attack", "words_as_label")
@@ -80,7 +80,8 @@ def test_odds_as_json():
     ("arguments", "status", "cause"),
     [
         (["roll", "1d20", "adv"], 1, "(at character 6). Try 2d20kh1"),
-        (["roll", "1d6/2", "--strict"], 1, "Try floor(1d6/2)"),
+        (["roll", "1d20+5", "x3"], 1, "read as:\n  1d20+5 --rounds 3\n  '(1d20+5)*3'\n"),
+        (["odds", "2d6>=6"], 1, "read as:\n  '(2d6)>=6'\n  'count(2d6>=6)'\n"),
         (["roll", "1d6", "--rounds", "-1"], 1, "from 1 to 10000"),
         (["roll", "1d6 # \udcff"], 1, "U+DCFF"),
         (["roll", "1d6", "--jsn"], 2, "--json"),

@@ -142,30 +142,19 @@ def test_any_modifier_of_dice_that_are_a_constant_is_read_or_refused(constant, d
     ("text", "canonical", "code"),
     [
         ("1d20 attack +2", "1d20", "words_as_label"),
-        ("1d20 adv", "1d20", "words_as_label"),
+        ("1d20 adv", "1d20", "trailing_rule"),
+        ("5d10+1>8", "5d10+1>=8", "each_die_or_total"),
         ("3d6>10", "3d6>6", "count_at_edge"),
         ("{3d6+9}>4", "3d6>=1", "count_at_edge"),
     ],
 )
 def test_what_roll20_accepts_but_few_can_mean_has_a_notice(text, canonical, code):
-    notation = parse(text, dialect="roll20")
+    notation = parse(text, strict=False, dialect="roll20")
     assert (notation.canonical, [notice.code for notice in notation.notices]) == (canonical, [code])
 
 
-@pytest.mark.parametrize(
-    ("dialect", "text"),
-    [("roll20", "/gr 2d8"), ("foundry", "[[/br 2d8 #days]]"), ("foundry", "/selfroll 2d8")],
-)
-def test_a_secret_command_is_read_with_a_notice(dialect, text):
-    notation = parse(text, dialect=dialect)
-    assert (notation.canonical, [each.code for each in notation.notices]) == (
-        "2d8",
-        ["command_hides_nothing"],
-    )
-
-
 def test_a_link_in_a_dialect_gets_its_pluses_back():
-    assert parse_query("3d6sd 2 for Unit 3", dialect="roll20").canonical == "3d6+2"
+    assert parse_query("3d6sd 2 for Unit 3", strict=False, dialect="roll20").canonical == "3d6+2"
     assert parse_query("3d6x 2", dialect="foundry").canonical == "3d6!+2"
 
 

@@ -32,18 +32,18 @@ def test_the_throws_and_passes_are_about_what_the_roller_makes(text, rounds, mon
     passes, throws = [], []
     for seed in range(40):
         draws.clear()
-        roll(text, rounds, server_seed=seed.to_bytes(32))
+        roll(text, rounds, strict=False, server_seed=seed.to_bytes(32))
         passes.append(len(draws))
         throws.append(sum(draws))
 
-    effort = estimate(parse(text), rounds)
+    effort = estimate(parse(text, strict=False), rounds)
     assert effort.throws == pytest.approx(mean(throws), rel=0.3)
     assert 0.7 * mean(passes) <= effort.passes <= 2.5 * mean(passes)
 
 
 def test_long_chains_and_listed_changes_cost_more_than_as_many_plain_dice():
     def seconds(text, rounds):
-        return estimate(parse(text), rounds).seconds
+        return estimate(parse(text, strict=False), rounds).seconds
 
     assert seconds("+".join(["1d100!>1"] * 55), 18) > 10 * seconds("1000d100", 99)
     assert seconds("100d6min6", 10_000) > 5 * seconds("100d6", 10_000)

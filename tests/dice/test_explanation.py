@@ -40,7 +40,7 @@ def test_an_explanation(text, language, words):
 def test_different_rolls_are_never_explained_alike(language):
     rolls_by_words = {}
     for case in ACCEPTED:
-        notation = parse(case["notation"], dialect=case.get("dialect"))
+        notation = parse(case["notation"], strict=False, dialect=case.get("dialect"))
         rolls_by_words.setdefault(explain(notation, language), set()).add(
             (case["min"], case["max"], round(Fraction(case["mean"]), 6))
         )

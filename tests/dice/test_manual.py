@@ -43,17 +43,18 @@ def test_examples_in_a_dialect(dialect):
         assert dice.parse(typed, strict=True, dialect=dialect).canonical == canonical
 
 
-def test_every_notice_is_shown():
-    shown = {typed: code for [typed], [code], _ in rows(NOTATION, "notice")}
-    assert {
-        typed: refusal_of(lambda text: dice.parse(text, strict=True), typed).code for typed in shown
-    } == shown
-    assert set(shown.values()) == set(NOTICES)
+def test_every_notice_is_shown_with_its_readings():
+    shown = set()
+    for [typed], [code], readings, _ in rows(NOTATION, "notice"):
+        [notice] = dice.parse(typed, strict=False).notices
+        assert (notice.code, [reading.notation for reading in notice.readings]) == (code, readings)
+        shown.add(code)
+    assert {code for code in NOTICES - shown if f"`{code}`" not in NOTATION + DIALECTS} == set()
 
 
 def test_refused_examples():
     for [typed], [code], rewrite, _ in rows(NOTATION, "refusal"):
-        refusal = refusal_of(dice.parse, typed)
+        refusal = refusal_of(lambda text: dice.parse(text, strict=False), typed)
         assert [refusal.code, refusal.rewrite] == [code, *(rewrite or [None])]
 
 

@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 from itertools import product
 
 from hypothesis import assume, given
@@ -24,14 +25,14 @@ def test_no_rewrite_of_a_near_miss_joins_digits_or_hides_dice():
     starts, gaps, ends = ["6d6", "1d20+5", "5d10!"], ["", " ", " fire "], ["", "6", "2d6"]
     for parts in product(starts, gaps, TOKENS, ends):
         try:
-            parse(text := "".join(parts))
+            parse(text := "".join(parts), strict=False)
         except NotationError as error:
             if error.rewrite:
                 check_rewrite(text, error.rewrite)
 
 
 @examples(300)
-@given(dice_terms(max_count=6).map(parse), st.integers(1, 12), SEEDS)
+@given(dice_terms(max_count=6).map(partial(parse, strict=False)), st.integers(1, 12), SEEDS)
 def test_a_dice_term_equals_the_die_by_die_oracle(notation, rounds, seed):
     check_canonical_form(notation)
     check_roll(notation, rounds, seed)
@@ -84,7 +85,7 @@ def test_held_dice_stay_and_draw_nothing(notation, seed, data):
 @given(notations())
 def test_a_link_that_lost_its_pluses_is_never_misread(notation):
     try:
-        from_link = parse_query(notation.canonical.replace("+", " "))
+        from_link = parse_query(notation.canonical.replace("+", " "), strict=False)
     except NotationError as error:
         assume(error.code != "plus_or_space")
         raise

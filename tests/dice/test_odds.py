@@ -23,7 +23,7 @@ def is_quick(notation):
 
 
 @examples(400)
-@given(dice_terms(max_count=3, max_sides=5).map(parse))
+@given(dice_terms(max_count=3, max_sides=5).map(lambda text: parse(text, strict=False)))
 def test_a_dice_term_equals_enumeration(notation):
     assume(is_quick(notation))
     check_odds(notation)
@@ -175,7 +175,7 @@ def test_explosions_are_cut_where_less_than_a_trillionth_remains(notation):
     ],
 )
 def test_the_range_takes_in_what_lies_past_the_cut(notation, low, high, mean):
-    counted = odds(notation)
+    counted = odds(notation, strict=False)
     assert (counted.min, counted.max) == (low, high)
     assert counted.mean_exact == mean
 

@@ -3,7 +3,7 @@
 import pytest
 
 from terning.dice import NotationError, parse, parse_query
-from tests.dice.examples import NOTICES, REFUSALS
+from tests.dice.examples import CODES, NOTICES
 from tests.dice.invariants import check_text
 
 # Each canonical form, with other ways to type it that give no notice.
@@ -11,6 +11,9 @@ SPELLINGS = {
     "1d20+5": [
         "/R 1D20+5",
         "Roll d20 + 5",
+        "rolling 1d20+5",
+        "Slå T20+5",
+        "kaster 1d20+5",
         "/roll [[ t20+5 ]]",
         "\u200b 1d20\u2009+\u30005 \ufeff",
         "К20--5",
@@ -27,7 +30,11 @@ SPELLINGS = {
     "6d10>=6f1": ["6d10 >= 6 f1"],
     "4dFrr-1": ["4dfrr-1", "4 T F rr - 1"],
     "4dF>=1rr": ["4dFrr >=1"],
-    "4dF=-1": ["4df = −1"],
+    "4dF=-1": ["count(4df = −1)"],
+    "2d6>=6": ["COUNT (2T6 ≥ 6)"],
+    "2d6<=6": ["count(2d6<=6)"],
+    "(5d6>=5)+1": ["count(5d6>=5)+1"],
+    "1d66": ["d(66)"],
     "3d6u>=10": ["3T6U >= 10", "(3d6u)>=10"],
     "5d10!10>=7ds10f1": ["5d10>=7DS=10 f1!"],
     "2d8": [
@@ -39,12 +46,15 @@ SPELLINGS = {
         "0d6+2d8-0d0",
         "floor(2d8)",
     ],
-    "3d6>=4": ["0d6>=4+3d6>=4", "3d6>=[[2+2]]", "3d6>=(2*2)"],
+    "3d6>=4": ["0d6>=4+3d6>=4", "count(3d6>=4)", "3d6>=[[2+2]]", "3d6>=(2*2)"],
     "1d6+1d4": ["[[1d6]] + [[1d4]]", "[[/r 1d6+1d4]]"],
     "2d6min2max5": ["2d6mi2ma5"],
     "11d11": ["11k11"],
     "2d6*10": ["2d6 X 10", "2d6 × 10"],
-    "3d6*5": ["(3d6)x5", "3d6×5"],
+    "3d6*5": ["(3d6)x5", "3d6×5", "3d6x5", "3d6 x 5", "[[3d6]]x5"],
+    "1d6/2": ["1d6 ÷ 2"],
+    "1d6!5": ["T6!5"],
+    "4d6rr1!kh3": ["4d6rr!k3"],
     "floor(1d6/2)": ["FLOOR (1d6 ÷ 2)", "floor(1d6//2)"],
     "2d6+3>=10": ["(2d6+3)>=10"],
     "1d6>=5+2d6>=5": ["d6>=5 + 2d6>=5"],
@@ -77,14 +87,19 @@ NOTICED = [
     ("6d10>7", "strict_comparison", 4, "6d10>=8"),
     ("6d10>=6f<2", "strict_comparison", 8, "6d10>=6f<=1"),
     ("4d6 r2 kh3", "bare_reroll", 4, "4d6rr2kh3"),
-    ("1d10!!8", "explodes_on_one_face", 4, "1d10!!>=8"),
-    ("4d6!pdl1", "explosion_with_selection", 3, "4d6!!pdl1"),
-    ("2d6!max5", "explosion_order", 3, None),
-    ("8d6 ÷ 2", "division_rounds_down", 4, "floor(8d6/2)"),
-    ("2d10 x 4", "x_multiplies", 5, "2d10*4"),
+    ("2d6>=6", "count_or_total", 3, None),
+    ("1d20+5 x3", "rounds_or_multiply", 7, None),
+    ("4d6+2k3", "other_die_letter", 5, None),
+    ("2d20+5d1", "die_or_drop", 6, None),
+    ("1d6+1d8 k1", "keeps_all", 8, None),
+    ("8d6>=3d6", "dice_as_target", 3, None),
     ("T666", "flat_die", 0, "100*1d6+10*1d6+1d6"),
     ("2d6<=6", "count_at_edge", 3, "(2d6)<=6"),
-    ("/gmroll 1d20", "command_hides_nothing", 0, None),
+    ("1d20 no advantage", "words_as_label", 5, None),
+    ("1d8+1d20 adv", "trailing_rule", 9, "1d8+2d20kh1"),
+    ("1T20+2 med NACKDEL", "trailing_rule", 7, "2d20kl1+2"),
+    ("1d20 fo\u0308rdel", "trailing_rule", 5, "2d20kh1"),
+    ("/gr 4d6 drop lowest 2", "trailing_rule", 8, "/gmroll 4d6dl2"),
     ("1d20 sneak", "words_as_label", 5, None),
 ]
 REFUSED = [
@@ -113,7 +128,6 @@ REFUSED = [
     ("{1d4,2d8kh1", "unclosed", 11, None),
     ("3d6 4 times", "missing_operator", 4, None),
     ("2d6 2 d4", "missing_operator", 4, "2d6+2d4"),
-    ("1d6-2 minimum 1", "trailing_text", 6, None),
     ("1d6+gte(2,1)", "unknown_function", 4, None),
     ("2(1d6)", "missing_operator", 1, "2*1d6"),
     ("4d6-L2", "missing_operator", 5, None),
@@ -126,7 +140,7 @@ REFUSED = [
     ("4d10 t8 f1", "missing_operator", 5, "4d10>=8f1"),
     ("1T20+2 d6", "other_die_letter", 7, None),
     ("3 2d6", "rounds_in_notation", 0, None),
-    ("13 (2d8 + 4) slashing", "stated_average", 0, "(2d8 + 4) slashing"),
+    ("13 (2d8 + 4) slashing", "stated_average", 0, "(2d8 + 4) # slashing"),
     ("5d10cf<2", "needs_dialect", 4, None),
     ("(5/2)d6", "fraction", 0, None),
     ("(5/2*2)d6", "fraction", 0, None),
@@ -152,16 +166,13 @@ REFUSED = [
     ("1d20 hit/miss", "trailing_text", 5, "1d20 # hit/miss"),
     ("1d20 attack -2", "trailing_text", 5, None),
     ("1d20 attack and 2d6 damage", "trailing_text", 5, None),
-    ("1d20 plus 5", "trailing_text", 5, None),
-    ("4d6 best 3", "trailing_text", 4, None),
-    ("2d6 fire x2", "trailing_text", 4, None),
+    ("2d6 fire x2", "rounds_or_multiply", 9, None),
     ("2d6 х 3", "trailing_text", 4, None),
-    ("1d20 no advantage", "trailing_rule", 8, None),
-    ("1d8+1d20 adv", "trailing_rule", 9, "1d8+2d20kh1"),
-    ("4d6 drop lowest 2", "trailing_rule", 4, None),
-    ("1T20+2 med NACKDEL", "trailing_rule", 11, "2d20kl1+2 # med NACKDEL"),
-    ("1d20 fo\u0308rdel", "trailing_rule", 5, "2d20kh1"),
-    ("4d6 drop lowest", "trailing_rule", 4, "4d6dl1"),
+    ("count(2d6)", "nothing_to_count", 0, None),
+    ("count(2d6+1>=6)", "nothing_to_count", 0, None),
+    ("1d20+str", "variable", 5, None),
+    ("(@{level})d6", "variable", 1, None),
+    ("1d20>=1d20", "dice_as_target", 4, None),
     ("1d6 !poison", "detached_explosion", 4, None),
     ("2+3", "no_dice", 0, None),
     ("1d10001", "sides_range", 2, None),
@@ -199,19 +210,21 @@ REFUSED = [
 
 @pytest.mark.parametrize("canonical", SPELLINGS)
 def test_spellings_of_one_roll(canonical):
-    for text in [canonical, *SPELLINGS[canonical]]:
+    assert parse(canonical, strict=False).canonical == canonical
+    for text in SPELLINGS[canonical]:
         notation = parse(text, strict=True)
         assert (notation.canonical, notation.label) == (canonical, None)
 
 
 @pytest.mark.parametrize(("text", "canonical", "label"), LABELS)
 def test_labels_are_kept_as_typed_and_change_nothing(text, canonical, label):
-    assert (parse(text).canonical, parse(text).label) == (canonical, label)
+    notation = parse(text, strict=False)
+    assert (notation.canonical, notation.label) == (canonical, label)
 
 
 @pytest.mark.parametrize(("text", "code", "position", "rewrite"), NOTICED)
 def test_a_notice(text, code, position, rewrite):
-    [notice] = parse(text).notices
+    [notice] = parse(text, strict=False).notices
     assert (notice.code, notice.position, notice.rewrite) == (code, position, rewrite)
 
 
@@ -220,7 +233,7 @@ def test_a_notice(text, code, position, rewrite):
 )
 def test_a_refusal(text, code, position, rewrite):
     with pytest.raises(NotationError) as refusal:
-        parse(text)
+        parse(text, strict=False)
     assert (refusal.value.code, refusal.value.position, refusal.value.rewrite) == (code, position, rewrite)
     check_text(text)
 
@@ -236,8 +249,11 @@ def test_a_refusal_names_what_cannot_be_printed(text, found):
 
 
 def test_every_message_has_an_example():
-    assert {code for _, code, *_ in NOTICED} == set(NOTICES)
+    assert {code for _, code, *_ in NOTICED} <= NOTICES
     tested_elsewhere = {
+        "each_die_or_total",
+        "modifiers_run_together",
+        "secret_command",
         "not_in_dialect",
         "unsupported_rule",
         "plus_or_space",
@@ -247,7 +263,7 @@ def test_every_message_has_an_example():
         "too_many_faces",
         "odds_too_costly",
     }
-    assert {code for _, code, *_ in REFUSED} == set(REFUSALS) - tested_elsewhere
+    assert {code for _, code, *_ in REFUSED + NOTICED} == CODES - tested_elsewhere
 
 
 @pytest.mark.parametrize(
@@ -270,7 +286,8 @@ def test_every_message_has_an_example():
     ],
 )
 def test_in_a_link_a_space_is_a_plus_where_only_that_makes_sense(text, canonical, label):
-    assert (parse_query(text).canonical, parse_query(text).label) == (canonical, label)
+    notation = parse_query(text, strict=False)
+    assert (notation.canonical, notation.label) == (canonical, label)
 
 
 @pytest.mark.parametrize(
@@ -295,6 +312,8 @@ def test_in_a_link_no_plus_turns_a_rule_into_dice(text):
         ("/r 1d20 attack\r\n/r 2d6[a;1d4]\r\n", {"rolls": ["1d20 attack", "2d6[a;1d4]"]}),
         ("[[1d20]] [[2d6]]", {"rolls": ["[[1d20]]", "[[2d6]]"]}),
         ("1d20; 2d", {"rolls": []}),
+        ("/gr 1d20; 2d6", {"rolls": ["/gmroll 1d20", "/gmroll 2d6"]}),
+        ("/br 6#4d6", {"rounds": 6, "notation": "/gmroll 4d6"}),
         ("6#4d6d1", {"rounds": 6, "notation": "4d6dl1"}),
         ("6x4d6k3", {"times": 6, "rounds": 6, "notation": "4d6kh3"}),
         ("0d10+5", {"value": "5"}),

@@ -28,7 +28,8 @@ _COMPARISONS = {">=": "at_least", "<=": "at_most", ">": "above", "<": "below", "
 def explain(notation: str | Notation, language: str = "en") -> str:
     """A few sentences in English (`en`), Danish (`da`) or Norwegian Bokmål (`nb`).
 
-    Raises `NotationError` for text that has no reading even without `strict`, and `ValueError` for another language.
+    Raises `NotationError` for text that is refused even without `strict`, and `ValueError` for another
+    language.
     """
     if language_code(language) not in LANGUAGES:
         raise ValueError(f"The language must be one of {', '.join(LANGUAGES)}.")

@@ -1,80 +1,209 @@
-"""What to offer beside a refusal or a notice: a rewrite, the rolls of a line, or rounds."""
+"""What to offer beside a refusal or a notice: its readings, a rewrite, the rolls of a line, or rounds."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from terning.dice.limits import MAX_ROUNDS
+from terning.dice.limits import MAX_LENGTH, MAX_ROUNDS
 from terning.dice.notation import Notation
-from terning.dice.parser.dialects import FOUNDRY, TERNING, Dialect
-from terning.dice.parser.scanner import COMMAND, DIE_LETTER, Edit, Finding, fold
+from terning.dice.parser.dialects import FOUNDRY, LETTER, TERNING, Dialect
+from terning.dice.parser.doubts import as_difference, as_multiple
+from terning.dice.parser.grammar import Grammar
+from terning.dice.parser.scanner import (
+    COMMAND,
+    COMPARATOR,
+    DIE_LETTER,
+    SECRET_COMMAND,
+    Choice,
+    Edit,
+    Finding,
+    Scanner,
+    fold,
+)
 from terning.dice.parser.whole_text import read
+from terning.dice.remarks import NotationError, Reading
+
+_MAX_READINGS = 8
+# Each cause multiplies the readings, so the work is bounded. A long text may get only its first reading.
+_MAX_TEXTS_TRIED = 24
+_MAX_CHARACTERS_TRIED = 2 * MAX_LENGTH
+_SECRECY = "/gmroll "  # What is offered for a secret roll asks for secrecy too.
 
 _OPENING = re.compile(rf" *+(?:{COMMAND.pattern})? *+")
 _LEADING_NUMBER = re.compile(rf"{_OPENING.pattern}(?P<number>[0-9]+)(?: *(?P<mark>[#x])| ) *")
 _BEGINS_ROLL = re.compile(rf"{_OPENING.pattern}[-+(\[{{ ]*(?:[0-9]|{DIE_LETTER}[0-9%f]|[a-z]+\()")
+_TRAILING_X = re.compile(rf"(?<! ) *(?<!{LETTER})(?P<x>x) *(?P<number>[0-9]+)(?= *(?:#|$))")
+_BEFORE_DICE = re.compile(rf"(?<=[0-9%f)\]}}]) *{COMPARATOR} *(?=\(?[0-9]*{DIE_LETTER}(?!1\b)[0-9%f])")
 _NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
+def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """The findings of each code, in the order of the text."""
+    by_code: dict[str, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: finding.position):
+        by_code.setdefault(finding.code, []).append(finding)
+    return list(by_code.values())
+
+
+def readings(text: str, findings: list[Finding], dialect: Dialect) -> tuple[Reading, ...]:
+    """What the text may have meant. One cause is settled at a time, until a text has no notice left."""
+    found: dict[tuple[str, int | None], Reading] = {}
+    pending = _settle_first_cause(Reading(text), findings)
+    for tried in range(_MAX_TEXTS_TRIED):
+        if (
+            not pending
+            or len(found) == _MAX_READINGS
+            or (found and tried * len(text) > _MAX_CHARACTERS_TRIED)
+        ):
+            break
+        reading = pending.pop(0)
+        try:
+            notation, notices = read(reading.notation, dialect)
+            notation.check_rounds(1 if reading.rounds is None else reading.rounds)
+        except (Finding, NotationError):
+            continue
+        if notices:
+            pending[:0] = _settle_first_cause(reading, notices)
+        else:
+            found.setdefault((notation.canonical, reading.rounds), reading)
+    return tuple(found.values())
+
+
 def rewrite(text: str, edits: Iterable[Edit], dialect: Dialect, *, keep_labels: bool) -> str | None:
-    """The text with the edits made, if there are any, they join no digits, and the result parses."""
-    edited = text
-    for start, end, replacement in sorted(edits, reverse=True):
-        before, after = edited[:start], edited[end:]
-        if _digits_meet(before, replacement + after) or _digits_meet(before + replacement, after):
-            return None
-        edited = before + replacement + after
-    notation = None if edited == text else _accepted(edited, dialect)
-    if notation is None:
+    """The text with the edits made, if there are any and strict parsing accepts the result."""
+    edited = _edited(text, edits)
+    if edited is None or edited == text or (notation := _accepted(edited, dialect)) is None:
         return None
     if dialect is TERNING and not (keep_labels and notation.label and edited.isprintable()):
-        return notation.canonical
-    # A dialect would read the canonical form otherwise, so there the text keeps its spelling.
-    return edited.strip() if edited.isprintable() and (keep_labels or not notation.label) else None
+        offer = _SECRECY * notation.secret + notation.canonical
+    elif edited.isprintable() and (keep_labels or not notation.label):
+        offer = edited.strip()  # A dialect would read the canonical form otherwise.
+    else:
+        return None
+    return offer if _accepted(offer, dialect, strict=True) else None
+
+
+def refusal(finding: Finding, text: str, dialect: Dialect) -> NotationError:
+    """The error for a finding, with its rewrite and its readings."""
+    meant = readings(text, [finding], dialect)
+    offer = rewrite(text, finding.edits, dialect, keep_labels=True)
+    if offer is None and finding.edits and len(meant) == 1 and meant[0].notation.isprintable():
+        offer = None if meant[0].rounds else meant[0].notation
+    return NotationError(finding.code, finding.position, offer, finding.params, meant)
 
 
 def sharpen(finding: Finding, text: str, dialect: Dialect) -> Finding:
     """A better refusal than this one, if the text as a whole turns out to be more than one roll."""
     if finding.code == "too_long":
         return finding
-    if finding.code in ("missing_operator", "no_dice", "repeat_or_multiply") and (
-        better := _leading_number(finding, text, dialect)
-    ):
-        return better
-    spans = list(_roll_spans(text, dialect))
-    rolls = [text[start:end].strip() for start, end in spans]
-    if len(rolls) > 1 and all(_accepted(roll, dialect) for roll in rolls):
-        return Finding("several_rolls", spans[0][1], rolls=rolls)
-    return finding
+    return (
+        _leading_number(finding, text, dialect)
+        or _several_rolls(text, dialect)
+        or _trailing_x(finding, text, dialect)
+        or _compared_rolls(text, dialect)
+        or finding
+    )
+
+
+def _settle_first_cause(reading: Reading, findings: list[Finding]) -> list[Reading]:
+    """The reading with each choice made. Wherever the cause occurs it is taken to mean the same."""
+    offers = [finding.choices for finding in by_cause(findings)[0]]
+    if not all(offers):
+        return []
+    settled = []
+    for index in range(max(map(len, offers))):
+        made = [choices[min(index, len(choices) - 1)] for choices in offers]
+        text = _edited(reading.notation, {edit for choice in made for edit in choice.edits})
+        rounds = next((choice.rounds for choice in made if choice.rounds is not None), None)
+        if text is not None and None in (rounds, reading.rounds):
+            settled.append(Reading(text.strip(), reading.rounds if rounds is None else rounds))
+    return list(dict.fromkeys(settled))
+
+
+def _edited(text: str, edits: Iterable[Edit]) -> str | None:
+    """The text with the edits made, unless they would join digits."""
+    for start, end, replacement in sorted(edits, reverse=True):
+        before, after = text[:start], text[end:]
+        if _digits_meet(before, replacement + after) or _digits_meet(before + replacement, after):
+            return None
+        text = before + replacement + after
+    return text
 
 
 def _digits_meet(left: str, right: str) -> bool:
     return left[-1:].isdigit() and right[:1].isdigit()
 
 
-def _accepted(text: str, dialect: Dialect) -> Notation | None:
+def _accepted(text: str, dialect: Dialect, *, strict: bool = False) -> Notation | None:
     try:
-        return read(text, dialect)[0]
+        notation, notices = read(text, dialect)
     except Finding:
         return None
+    return None if strict and notices else notation
 
 
 def _leading_number(finding: Finding, text: str, dialect: Dialect) -> Finding | None:
     """A number before a whole roll is its average, as in `10 (3d6)`, or its rounds, as in `6#4d6`."""
+    if finding.code not in ("missing_operator", "no_dice", "repeat_or_multiply"):
+        return None
     lead = _LEADING_NUMBER.match(fold(text))
     roll = lead and _accepted(text[lead.end() :], dialect)
     if not (lead and roll):
         return None
     number, at = int(lead["number"]), lead.start("number")
+    no_number = Edit(at, lead.end(), "")
     if lead["mark"] is None and fold(text)[lead.end()] == "(":
         if roll.min is None or roll.max is None or abs(roll.min + roll.max - 2 * number) > 1:
             return None
-        return Finding("stated_average", at, Edit(at, lead.end(), ""), average=number)
+        return Finding("stated_average", at, no_number, average=number)
     if not 1 <= number <= MAX_ROUNDS:
         return None
+    as_rounds = Choice(no_number, rounds=number)
+    notation = _secrecy(text) + roll.canonical
     if finding.code == "repeat_or_multiply":
-        return Finding(finding.code, finding.position, times=number, rounds=number, notation=roll.canonical)
-    return Finding("rounds_in_notation", at, rounds=number, notation=roll.canonical)
+        better = Finding(finding.code, finding.position, times=number, rounds=number, notation=notation)
+        return better.offer(as_rounds, Choice(Edit(lead.end("number"), lead.end(), "*")))
+    return Finding("rounds_in_notation", at, rounds=number, notation=notation).offer(as_rounds)
+
+
+def _trailing_x(finding: Finding, text: str, dialect: Dialect) -> Finding | None:
+    """An x and a number after a whole roll that cannot be multiplied as it stands, as in `5d10>=8 x3`."""
+    if finding.code not in ("count_in_arithmetic", "trailing_text", "unknown_modifier"):
+        return None
+    x, opening = _TRAILING_X.search(fold(text)), _OPENING.match(fold(text))
+    if not (x and opening and _accepted(text[: x.start()], dialect)):
+        return None
+    as_rounds = Choice(Edit(*x.span(), ""), rounds=int(x["number"]))
+    multiple = as_multiple(opening.end(), x.start(), x.start("number"))
+    return Finding("rounds_or_multiply", x.start("x")).offer(as_rounds, multiple)
+
+
+def _compared_rolls(text: str, dialect: Dialect) -> Finding | None:
+    """One roll held against another, as in `1d20+5>=1d20+2`."""
+    comparator = _BEFORE_DICE.search(fold(text))
+    if not (comparator and _accepted(text[: comparator.start()], dialect)):
+        return None
+    scanner = Scanner(text, dialect)
+    scanner.move(comparator.end())
+    try:
+        Grammar(scanner).roll()
+    except (Finding, ZeroDivisionError):
+        return None
+    at = comparator.end() - len(comparator[0].lstrip())
+    return Finding("dice_as_target", at).offer(as_difference(comparator, scanner.end))
+
+
+def _several_rolls(text: str, dialect: Dialect) -> Finding | None:
+    spans = list(_roll_spans(text, dialect))
+    rolls = [text[start:end].strip() for start, end in spans]
+    if len(rolls) < 2 or not all(_accepted(roll, dialect) for roll in rolls):
+        return None
+    return Finding("several_rolls", spans[0][1], rolls=[_secrecy(text) + roll for roll in rolls])
+
+
+def _secrecy(text: str) -> str:
+    """The command for a part of this text. If any part asks for secrecy, all do."""
+    return _SECRECY if SECRET_COMMAND.search(fold(text)) else ""
 
 
 def _roll_spans(text: str, dialect: Dialect) -> Iterator[tuple[int, int]]:

@@ -27,19 +27,17 @@ def constant_value(node: Node) -> Fraction | None:
     return None if dice_terms(node) else _value(node)
 
 
-def require_constant(scanner: Scanner, node: Node, start: int) -> Fraction:
+def require_constant(node: Node, start: int) -> Fraction:
     """The value of the node that was read from `start`, which must hold no dice."""
     value = constant_value(node)
     if value is None:
         raise Finding("computed_dice", start)
-    # Its divisions keep their fractions, so the notices that they round down are withdrawn.
-    scanner.notices[:] = [notice for notice in scanner.notices if notice.position < start]
     return value
 
 
 def require_whole(scanner: Scanner, node: Node, start: int) -> int:
     """The same for a value that must be whole, and equal however its divisions are rounded."""
-    value = require_constant(scanner, node, start)
+    value = require_constant(node, start)
     if value.denominator > 1 or (scanner.native and value != bounds(node).low):
         raise Finding("fraction", start)
     return int(value)

@@ -18,9 +18,20 @@ from typing import Literal
 from terning.dice.limits import MAX_DEPTH, MAX_DICE
 from terning.dice.parser.constants import as_node, call_on_constants, require_constant, require_whole
 from terning.dice.parser.dialects import FOUNDRY, FOUNDRY_FUNCTIONS, ROLL20
+from terning.dice.parser.doubts import as_multiple
 from terning.dice.parser.groups import has_one_die, open_dice, read_group
 from terning.dice.parser.mistakes import diagnose
-from terning.dice.parser.scanner import FUNCTION, INLINE, SIGN, Edit, Finding, Scanner, WrittenTerm, enclose
+from terning.dice.parser.scanner import (
+    FUNCTION,
+    INLINE,
+    SIGN,
+    Choice,
+    Edit,
+    Finding,
+    Scanner,
+    WrittenTerm,
+    enclose,
+)
 from terning.dice.parser.terms import DIE, read_dice
 from terning.dice.parser.trailing_text import at_x_word
 from terning.dice.syntax.bounds import bounds, stays_exact
@@ -29,6 +40,7 @@ from terning.dice.syntax.tree import (
     Absolute,
     Check,
     Comparison,
+    DiceTerm,
     Extreme,
     Group,
     Negation,
@@ -47,6 +59,7 @@ _FUNCTION = re.compile(FUNCTION)
 _ROUNDINGS: dict[str, Rounding] = {"floor": "floor", "ceil": "ceil", "round": "round"}
 _TIMES = re.compile("//|[*x/]")
 _DIALECT_TIMES = re.compile("[*/]")
+_FACTOR = re.compile("[0-9]+")
 _DECIMAL = re.compile(r"[0-9]*\.[0-9]+")
 _BRACKET = re.compile(rf"\(|{INLINE}")
 _NO_DICE = Number(0)  # what a term such as 0d6 becomes; told from a written 0 by identity
@@ -74,12 +87,17 @@ class Grammar:
         self._counts = 0
         # Whether a comparison after the latest atom could also be taken to count its dice or members.
         self._countable = False
+        self._last_division = 0
+        self._last_parenthesized: Node | None = None
 
     def roll(self) -> Node:
         """One expression or, in Foundry, a list of kinds of damage, which add up."""
         parts = [self._expression()]
         while self.scanner.dialect is FOUNDRY and self.scanner.skip(","):
             parts.append(self._expression())
+        if not isinstance(parts[0], DiceTerm):
+            # Among other terms, or in arithmetic, a count is surely meant as one.
+            self.scanner.notices = [each for each in self.scanner.notices if each.code != "count_or_total"]
         return Sum(tuple(parts)) if len(parts) > 1 else parts[0]
 
     def _expression(self) -> Node:
@@ -92,12 +110,21 @@ class Grammar:
             self._check_bare_counts(node, level)
         if level.check is None and self._countable and scanner.at_comparator():
             raise Finding("ambiguous_comparison", scanner.next, *enclose("(", start, scanner.end))
-        comparison_start = scanner.next
+        end, comparison_start = scanner.end, scanner.next
         comparison = level.check or scanner.comparison()
         if comparison and scanner.dialect is FOUNDRY:
             raise scanner.not_in_dialect(comparison_start, scanner.end)
+        if comparison and scanner.dialect is ROLL20:
+            self._check_roll20_total(node, start, end)
         self._levels.pop()
         return Check(node, comparison) if comparison else node
+
+    def _check_roll20_total(self, node: Node, start: int, end: int) -> None:
+        """Remark on `5d10+1>8`, which in Roll20 can add the 1 to each die and count them."""
+        if isinstance(node, Sum | Product) and node is not self._last_parenthesized and not has_one_die(node):
+            each_die = Choice(Edit(start, start, "{"), Edit(end, end, "}"))
+            finding = Finding("each_die_or_total", end).offer(each_die, Choice(*enclose("(", start, end)))
+            self.scanner.notices.append(finding)
 
     def _check_bare_counts(self, node: Node, level: _Level) -> None:
         """Refuse a count in arithmetic, as in `5d6>=5+1`: the 1 could belong to the target."""
@@ -126,26 +153,43 @@ class Grammar:
         first = self._signed()
         steps: list[tuple[Literal["*", "/"], Node]] = []
         while operator := self._times():
-            after_dice = scanner.after_dice
+            end, previous = scanner.end, steps[-1][1] if steps else first
             scanner.move(operator.end())
             operand_start, operand = scanner.next, self._signed()
             if operator[0] == "x":
-                outermost = len(self._levels) - self._wrapped == 1
-                leads = outermost and start == self._levels[-1].start and not steps
+                leads = self._outermost and start == self._levels[-1].start and not steps
                 if leads and isinstance(first, Number) and dice_terms(operand):
                     raise Finding("repeat_or_multiply", operator.start(), times=first.value)
-                if after_dice and isinstance(operand, Number) and operand.value in after_dice.faces:
-                    times = Edit(*operator.span(), "*")
-                    scanner.notice("x_multiplies", operator.start(), times, factor=operand.value)
+                if _may_repeat(scanner.text, previous, end, operator):
+                    self._notice_x(start, end, operand_start, operand)
             elif operator[0] != "*" and scanner.native:
                 low, high = bounds(operand)
                 if low <= 0 <= high:
                     raise Finding("division_by_zero", operand_start)
-                scanner.notice(
-                    "division_rounds_down", operator.start(), *enclose("floor(", start, scanner.end)
-                )
+                self._last_division = operator.start()
             steps.append(("*" if operator[0] in ("*", "x") else "/", operand))
         return self._in_range(Product(first, tuple(steps)), start) if steps else first
+
+    @property
+    def _outermost(self) -> bool:
+        return len(self._levels) - self._wrapped == 1
+
+    def _notice_x(self, product: int, end: int, factor: int, operand: Node) -> None:
+        """Remark on an x that stands between `end` and `factor`, in the product that begins at `product`."""
+        scanner, start = self.scanner, self._levels[-1].start
+        if not any(start <= term.start < end for term in scanner.terms):
+            return
+        in_place = Choice(Edit(end, factor, "*"))
+        whole = as_multiple(start, end, factor) if start < product else in_place
+        choices = [whole, in_place]
+        last = self._outermost and not (scanner.peek(SIGN) or self._times() or scanner.at_comparator())
+        if last and isinstance(operand, Number):
+            number = _FACTOR.match(scanner.text, factor)
+            choices = [
+                Choice(Edit(end, number.end() if number else scanner.end, ""), rounds=operand.value),
+                whole,
+            ]
+        scanner.notice("rounds_or_multiply", scanner.text.index("x", end)).offer(*choices)
 
     def _times(self) -> re.Match[str] | None:
         if not self.scanner.native:
@@ -198,7 +242,7 @@ class Grammar:
         elif (number := scanner.number()) is not None:
             node = Number(number)
         elif scanner.skip("("):
-            node = self._closed(")")
+            node = self._last_parenthesized = self._closed(")")
         elif scanner.skip("[["):
             node = self._closed("]]") if scanner.native else Group((self._closed("]]"),))
         elif function := scanner.take(_FUNCTION):
@@ -218,6 +262,8 @@ class Grammar:
         return self._in_range(group, start)
 
     def _call(self, name: str, start: int) -> Node:
+        if name == "count":
+            return self._count(start)
         arguments = self._list(")")
         if name in FOUNDRY_FUNCTIONS:
             return call_on_constants(self.scanner, name, arguments, start)
@@ -229,15 +275,26 @@ class Grammar:
             return Absolute(arguments[0])
         return self._rounded(_ROUNDINGS[name], arguments[0], start)
 
+    def _count(self, start: int) -> Node:
+        """Read the rest of `count(2d6>=6)`, which says that the comparison counts dice and adds nothing."""
+        scanner = self.scanner
+        if not scanner.native:
+            raise scanner.not_in_dialect(start, start + len("count"))
+        outer, scanner.in_count = scanner.in_count, True
+        node = self._closed(")")
+        scanner.in_count = outer
+        one_die = isinstance(node, Check) and isinstance(node.operand, DiceTerm) and node.operand.count == 1
+        if not (is_count(node) or one_die or node is _NO_DICE):
+            raise Finding("nothing_to_count", start)
+        return node
+
     def _rounded(self, rounding: Rounding, inner: Node, start: int) -> Node:
         scanner = self.scanner
         symbols = [symbol for symbol, _ in inner.steps] if isinstance(inner, Product) else []
         if isinstance(inner, Product) and symbols[-1] == "/" and symbols.count("/") == 1:
-            # The division was taken for a bare one when it was read, and its notice is the latest.
-            if scanner.native:
-                at = scanner.notices.pop().position
-                if rounding != "floor" and scanner.text.startswith("//", at):
-                    raise Finding("ambiguous_spelling", at, Edit(at, at + 1, ""), found=f"{rounding}(a//b)")
+            at = self._last_division
+            if scanner.native and rounding != "floor" and scanner.text.startswith("//", at):
+                raise Finding("ambiguous_spelling", at, Edit(at, at + 1, ""), found=f"{rounding}(a//b)")
             *steps, (_, divisor) = inner.steps
             return Quotient(rounding, Product(inner.first, tuple(steps)) if steps else inner.first, divisor)
         rounded = Quotient(rounding, inner, Number(1))
@@ -247,7 +304,7 @@ class Grammar:
             return inner
         if dice_terms(inner) or "//" in scanner.text[start : scanner.end]:
             raise Finding("rounding_needs_division", start, function=rounding)
-        return as_node(require_constant(scanner, rounded, start))
+        return as_node(require_constant(rounded, start))
 
     def _dice_count(self, node: Node, start: int) -> int:
         rounds_it = self.scanner.dialect is ROLL20 and self.scanner.text[start] == "("
@@ -278,6 +335,15 @@ class Grammar:
     def _close(self, bracket: str) -> None:
         if not self.scanner.skip(bracket):
             raise diagnose(self.scanner, unclosed=bracket)
+
+
+def _may_repeat(text: str, previous: Node, end: int, x: re.Match[str]) -> bool:
+    """Whether an x may ask for rounds: after a constant or a modifier, or with a space only before it."""
+    if end < x.start() and not text.startswith(" ", x.end()):
+        return True
+    previous = previous.operand if isinstance(previous, Negation) else previous
+    plain_dice = isinstance(previous, DiceTerm) and previous.is_plain
+    return not (plain_dice or text.endswith((")", "}", "]]"), 0, end))
 
 
 def _negate(node: Node) -> Node:

@@ -5,7 +5,16 @@ import unicodedata
 from fractions import Fraction
 
 from terning.dice.parser.dialects import LETTER
-from terning.dice.parser.scanner import COMPARATOR, DIE_LETTER, FUNCTION, NAMES, Edit, Finding, Scanner
+from terning.dice.parser.scanner import (
+    COMPARATOR,
+    DIE_LETTER,
+    FUNCTION,
+    NAMES,
+    Choice,
+    Edit,
+    Finding,
+    Scanner,
+)
 
 WORD = re.compile(f"{LETTER}+")
 DICE = re.compile(rf"{DIE_LETTER} *[0-9%]|df(?!{LETTER})")
@@ -22,6 +31,7 @@ _CRITICALS = re.compile(f"c[sf](?!{LETTER})")
 _E_EXPLODES = re.compile(f"e(?!{LETTER})([0-9]*)")
 _NUMBER_OF_THINGS = re.compile(f"[0-9]+ +(?!{DICE.pattern}){LETTER}")
 _ORDER_MATTERS = re.compile(f"[-+].*[*x/]|[*x/].*[-+]|{COMPARATOR}")
+_VARIABLE = re.compile(r"[@$?%]\{[^{}]*\}|[@$][\w.]+")  # an attribute or a query of a character sheet
 _LOOK_ALIKES = {"≠": "<>", "·": "*"} | dict.fromkeys("\u2010\u2012\u2014", "-")
 
 
@@ -32,6 +42,8 @@ def diagnose(scanner: Scanner, *, operand_expected: bool = False, unclosed: str 
         if unclosed:
             return Finding("unclosed", at, *_closing(scanner, unclosed), bracket=unclosed)
         return Finding("incomplete", at)
+    if variable := scanner.peek(_VARIABLE):
+        return Finding("variable", at, found=_quote(scanner, variable))
     finding = _bad_number(scanner) or _bad_dice(scanner)
     if finding is None:
         finding = (
@@ -80,8 +92,14 @@ def _bad_operand(scanner: Scanner) -> Finding | None:
     word = scanner.peek(WORD)
     if word is None:
         return None
-    called = scanner.text[word.end() :].lstrip().startswith("(")
-    return Finding("unknown_function" if called else "unexpected", word.start(), found=_quote(scanner, word))
+    at, found, before = word.start(), _quote(scanner, word), scanner.text[: scanner.end]
+    if scanner.text[word.end() :].lstrip().startswith("("):
+        return Finding("unknown_function", at, found=found)
+    if before.endswith(" -") and scanner.spaced:
+        return Finding("variable", at, found=found).offer(Choice(Edit(scanner.end - 1, scanner.end, "#")))
+    return Finding(
+        "variable" if before.endswith(tuple("+-*/")) and scanner.terms else "unexpected", at, found=found
+    )
 
 
 def _bad_operator(scanner: Scanner) -> Finding | None:
@@ -99,7 +117,7 @@ def _meant_operator(scanner: Scanner) -> Edit | None:
     at, before, dice = scanner.next, scanner.text[: scanner.end], scanner.after_dice
     if die := scanner.peek(_LONE_DIE):
         letter, number = die[1], int(die[2])
-        if letter not in scanner.die_letters:
+        if letter not in scanner.die_letters.values():
             # To some bots t8 is a target number.
             is_target = letter == "t" and dice and number in dice.faces
             return Edit(scanner.end, die.start(2), ">=") if is_target else None
@@ -141,4 +159,4 @@ def _bad_modifier(scanner: Scanner) -> Finding | None:
 
 
 def _quote(scanner: Scanner, word: re.Match[str]) -> str:
-    return scanner.typed[word.start() : word.end()][:20]
+    return scanner.typed[word.start() : word.end()][:30]

@@ -5,9 +5,21 @@ from itertools import product
 
 from terning.dice.limits import MAX_LENGTH
 from terning.dice.notation import Notation
-from terning.dice.parser import parse
+from terning.dice.parser import judge, parse
+from terning.dice.parser.advice import refusal
 from terning.dice.parser.dialects import LETTER, TERNING, Dialect, dialect_named
-from terning.dice.parser.scanner import COMMAND, DIE_LETTER, FUNCTION, INLINE, NAMES, Finding, fold
+from terning.dice.parser.doubts import as_modifiers
+from terning.dice.parser.scanner import (
+    COMMAND,
+    DIE_LETTER,
+    FUNCTION,
+    INLINE,
+    NAMES,
+    Choice,
+    Edit,
+    Finding,
+    fold,
+)
 from terning.dice.parser.whole_text import read
 from terning.dice.remarks import NotationError
 
@@ -29,17 +41,44 @@ _LAST_LETTERS = "frolhpu"
 _COUNT = re.compile(r"(?:^|[-+*x/({\[, ]|roll|[/!]r)0*[1-9][0-9]*$")
 _SELECTION = re.compile("[kd][hl]?$|min$|max$")
 _CONTINUATION = re.compile(f"k *[0-9]|-|{DIE_LETTER} *f(?={LETTER})")
-_LOST_PLUS = re.compile("  +[0-9]")
+_SPACED_NUMBER = re.compile(rf" +([0-9]++)(?!{LETTER})")
 
 
 def parse_query(text: str, *, strict: bool = True, dialect: str | None = None) -> Notation:
     """Like `parse`, but read a space as a plus where only that makes sense: `3d6 2` is `3d6+2`.
 
-    Where both make sense and differ, as in `4d6kh 3`, raise `NotationError`.
+    Where both make sense and differ, as in `4d6kh 3`, raise `NotationError`. A number after words, as in
+    `1d20 str 2`, may have lost its plus too, and has a notice.
     """
-    if " " in text and len(text) <= MAX_LENGTH:
-        text = _restore_pluses(text, dialect_named(dialect))
-    return parse(text, strict=strict, dialect=dialect)
+    if " " not in text or len(text) > MAX_LENGTH:
+        return parse(text, strict=strict, dialect=dialect)
+    spelling = dialect_named(dialect)
+    restored = _restore_pluses(text, spelling)
+    words, numbers = _numbers_in_words(restored)
+    # "1d20 attack +2" arrives with two spaces. Where a plus did arrive, a single space is only a space.
+    surely_lost = any(number[0].startswith("  ") for number in numbers)
+    if not (surely_lost or (numbers and "+" not in text)):
+        return parse(restored, strict=strict, dialect=dialect)
+    as_label = Choice(Edit(words, words, "# "))
+    doubt = Finding("plus_or_space", words - 1).offer(as_modifiers(restored, words, numbers), as_label)
+    if surely_lost:
+        raise refusal(doubt, restored, spelling)
+    return judge(restored, strict, spelling, doubt)
+
+
+def _numbers_in_words(text: str) -> tuple[int, list[re.Match[str]]]:
+    """Where the bare words after the dice begin, and the numbers among them that follow a space."""
+    folded = fold(text)
+    for match in _GAP.finditer(folded, _opening_end(folded)):
+        if match["words"] and (numbers := list(_SPACED_NUMBER.finditer(folded, *match.span()))):
+            return match.start(), numbers
+    return 0, []
+
+
+def _opening_end(folded: str) -> int:
+    opening = _OPENING.match(folded)
+    assert opening
+    return opening.end()
 
 
 def _restore_pluses(text: str, dialect: Dialect) -> str:
@@ -53,7 +92,9 @@ def _restore_pluses(text: str, dialect: Dialect) -> str:
     meanings = _meanings(readings, dialect) or _meanings([text], dialect)
     if len(meanings) > 1:
         one, other, *_ = meanings
-        raise NotationError("plus_or_space", next(at for at in range(len(text)) if one[at] != other[at]))
+        doubt = Finding("plus_or_space", next(at for at in range(len(text)) if one[at] != other[at]))
+        closed = (Edit(0, len(text), _without_spaces(meaning, doubtful)) for meaning in reversed(meanings))
+        raise refusal(doubt.offer(*map(Choice, closed)), text, dialect)
     return (meanings or readings)[0]
 
 
@@ -75,14 +116,9 @@ def _meanings(readings: list[str], dialect: Dialect) -> list[str]:
 def _gaps(text: str, dialect: Dialect) -> tuple[list[int], list[int]]:
     """The spaces that must stand for a plus if the text is to parse, and those that may."""
     folded = fold(text)
-    opening = _OPENING.match(folded)
-    assert opening
     certain: list[int] = []
     doubtful: list[int] = []
-    for match in _GAP.finditer(folded, opening.end()):
-        # The words of "1d20 attack +2" arrive with two spaces, and would pass for a label.
-        if match["words"] and (lost := _LOST_PLUS.search(folded, *match.span())):
-            raise NotationError("plus_or_space", lost.end() - 2)
+    for match in _GAP.finditer(folded, _opening_end(folded)):
         start, end = match.span("gap")
         if not match["gap"] or " " not in text[start:end]:
             continue
@@ -92,6 +128,10 @@ def _gaps(text: str, dialect: Dialect) -> tuple[list[int], list[int]]:
         in_doubt = _CONTINUATION.match(folded, end) or before.search(folded, 0, start)
         (doubtful if in_doubt else certain).append(text.index(" ", start))
     return certain, doubtful
+
+
+def _without_spaces(text: str, positions: list[int]) -> str:
+    return "".join(each for at, each in enumerate(text) if each != " " or at not in positions)
 
 
 def _with_plus(text: str, positions: list[int]) -> str:

@@ -1,20 +1,26 @@
 """From a term's modifiers to its `DiceTerm`, with the rules that accept it, remark on it or refuse it."""
 
+import re
 from dataclasses import replace
+from itertools import pairwise
 
 from terning.dice.limits import MAX_THROWS_PER_DIE
 from terning.dice.parser.dialects import FOUNDRY
+from terning.dice.parser.doubts import as_difference, as_group, as_total, total_is_in_play
 from terning.dice.parser.modifiers import CLAMPS, EXPLOSIONS, REROLLS, SELECTIONS, Condition, Modifier, select
-from terning.dice.parser.scanner import Edit, Finding, Scanner, enclose
+from terning.dice.parser.scanner import COMPARATOR, Choice, Edit, Finding, Scanner, enclose
 from terning.dice.syntax.bounds import die_bounds, expected_throws, has_constant_count, telling_values
 from terning.dice.syntax.canonical import spell, spell_comparison
-from terning.dice.syntax.tree import Comparison, DiceTerm, Explosion, RerollRule
+from terning.dice.syntax.tree import Comparison, DiceTerm, Explosion, Keep, RerollRule, Selection
+
+_COMPARATOR = re.compile(f"{COMPARATOR} *")
 
 
 def apply_modifiers(scanner: Scanner, start: int, bare: DiceTerm, modifiers: list[Modifier]) -> DiceTerm:
     term = _ModifiedTerm(scanner, start, bare, modifiers)
     if scanner.dialect is FOUNDRY:
         term.check_foundry_order()
+        term.check_foundry_numbers()
     dice = term.build()
     if scanner.native:
         term.check_for_doubts(dice)
@@ -45,7 +51,7 @@ class _ModifiedTerm:
             dice,
             minimum=minimum.number if minimum else None,
             maximum=maximum.number if maximum else None,
-            selection=select(self.scanner, self.modifiers, dice.count, grows=dice.grows),
+            selection=self._selection(dice),
             success=count.condition.comparison if count and count.condition else None,
             double=count.double.comparison if count and count.double else None,
             failure=count.failure.comparison if count and count.failure else None,
@@ -64,17 +70,25 @@ class _ModifiedTerm:
                 self.modifiers[0].start, max(clashing[0].end, self.modifiers[-1].end)
             )
 
+    def check_foundry_numbers(self) -> None:
+        """Foundry reads the `rkh` of `4d6rkh3` as one name, and loses the 3 when it splits that."""
+        text = self.scanner.text
+        for first, second in pairwise(self.modifiers):
+            joined = first.end == second.start and text[first.start : first.end].isalpha()
+            if joined and not text[second.start : second.end].isalpha():
+                default = self.bare.sides if first.name in EXPLOSIONS else 1
+                number = first.condition.comparison.target if first.condition else default
+                edit, found = Edit(first.end, first.end, str(number)), text[first.start : second.end]
+                self.scanner.notices.append(Finding("modifiers_run_together", first.start, edit, found=found))
+
     def check_for_doubts(self, dice: DiceTerm) -> None:
         """With no dialect to go by, refuse or remark on what may have been meant otherwise."""
         for reroll in self._all(*REROLLS):
-            self._check_trigger(reroll.condition, default=dice.faces[0])
-            if reroll.name == "r":
-                self.scanner.notice("bare_reroll", reroll.start, Edit(reroll.start, reroll.start + 1, "rr"))
+            self._check_reroll(reroll)
         if explosion := self._only(*EXPLOSIONS):
             self._check_explosion(dice, explosion)
-        repeats, selections = self._all(*REROLLS, *EXPLOSIONS), self._all(*SELECTIONS)
-        if repeats and selections and selections[0].start < repeats[-1].start:
-            raise Finding("selection_order", selections[0].start, self._respelt(spell(dice)))
+        if selections := self._all(*SELECTIONS):
+            self._check_selection(dice, selections[0])
         if count := self._only("count"):
             self._check_count(dice, count)
 
@@ -119,6 +133,41 @@ class _ModifiedTerm:
         name, trigger = modifier.name, _trigger(modifier, default=self.bare.faces[-1])
         return Explosion(trigger, compound="!!" in name, penetrate="p" in name, once="o" in name)
 
+    def _selection(self, dice: DiceTerm) -> Selection | None:
+        try:
+            return select(self.scanner, self.modifiers, dice.count, grows=dice.grows)
+        except Finding as refusal:
+            raise refusal.offer(*as_group(self.scanner, self.start, refusal.position)) from None
+
+    def _check_selection(self, dice: DiceTerm, selection: Modifier) -> None:
+        scanner, start, end = self.scanner, selection.start, selection.end
+        repeats = self._all(*REROLLS, *EXPLOSIONS)
+        if repeats and start < repeats[-1].start:
+            moved = Edit(start, end, ""), Edit(repeats[-1].end, repeats[-1].end, scanner.text[start:end])
+            raise Finding("selection_order", start, self._respelt(spell(dice))).offer(Choice(*moved))
+        keeps_all = isinstance(dice.selection, Keep) and dice.kept == dice.count
+        if keeps_all and (groups := as_group(scanner, self.start, start)):
+            scanner.notice("keeps_all", start).offer(*groups)
+        # In 8d6>=3d6 the target and the drop spell dice. Nobody means a d1.
+        count, letter = self._only("count"), scanner.text[start:end].rstrip("0123456789")
+        spells_die = letter in ("d", *scanner.die_letters.values()) and selection.number > 1
+        if count and count.end == start and spells_die:
+            comparator = _COMPARATOR.match(scanner.text, count.start)
+            assert comparator
+            as_written = [Choice(Edit(start, start + 1, selection.name))] * (selection.number != dice.sides)
+            scanner.notice("dice_as_target", count.start).offer(as_difference(comparator, end), *as_written)
+
+    def _check_reroll(self, reroll: Modifier) -> None:
+        faces = self.bare.faces
+        self._check_trigger(reroll.condition, default=faces[0])
+        if reroll.name != "r":
+            return
+        once, until = (Edit(reroll.start, reroll.start + 1, name) for name in ("ro", "rr"))
+        up_to, trigger = once, _trigger(reroll, default=faces[0])
+        if trigger.symbol == "=" and trigger.target in faces[1:-1] and len(self._all(*REROLLS)) == 1:
+            up_to = Edit(reroll.start, reroll.end, f"ro<={trigger.target}")
+        self.scanner.notice("bare_reroll", reroll.start, until).offer(*map(Choice, (once, up_to, until)))
+
     def _check_explosion(self, dice: DiceTerm, explosion: Modifier) -> None:
         condition, highest = explosion.condition, dice.faces[-1]
         if condition:
@@ -127,14 +176,6 @@ class _ModifiedTerm:
                 # No face is so high, but a compounded die can be: this was meant as a count.
                 raise self._matches_nothing(condition, Edit(condition.start, condition.start, str(highest)))
             self._check_trigger(condition, default=highest)
-            if symbol == "=" and target != highest:
-                or_more = condition.replaced(">=", target)
-                self.scanner.notice("explodes_on_one_face", explosion.start, or_more, face=target)
-        if dice.grows and dice.selection:
-            compounding = Edit(explosion.start, explosion.start, "!")
-            self.scanner.notice("explosion_with_selection", explosion.start, compounding)
-        if self._all(*REROLLS, *CLAMPS):
-            self.scanner.notice("explosion_order", explosion.start)
 
     def _check_trigger(self, condition: Condition | None, default: int) -> None:
         if condition is None:
@@ -169,19 +210,12 @@ class _ModifiedTerm:
             same_meaning = condition.replaced(symbol + "=", target + (1 if symbol == ">" else -1))
             self.scanner.notice(
                 "strict_comparison", condition.start, same_meaning, symbol=symbol, target=target
-            )
+            ).offer(Choice(*_inclusive(condition)), Choice(same_meaning))
 
     def _check_count(self, dice: DiceTerm, count: Modifier) -> None:
         assert dice.success
         assert count.condition
-        if has_constant_count(dice):
-            comparison = spell_comparison(dice.success)
-            total = self._respelt(f"({spell(replace(dice, success=None))}){comparison}")
-            edits = [] if count.double or count.failure else [total]
-            # A character sheet may fill in the lowest or highest face. Any other was meant for a total.
-            if dice.success.target not in (dice.faces[0], dice.faces[-1]):
-                raise Finding("count_is_constant", count.start, *edits, comparison=comparison)
-            self.scanner.notice("count_at_edge", count.start, *edits, comparison=comparison)
+        self._check_count_or_total(dice, dice.success, count)
         self._remark_if_strict(count.condition)
         if count.double:
             if all(dice.score(value) < 2 for value in telling_values(die_bounds(dice), dice.turns)):
@@ -192,6 +226,24 @@ class _ModifiedTerm:
                 self._matched_faces(count.failure)
             self._check_overlap(dice, dice.success, count.failure)
             self._remark_if_strict(count.failure)
+
+    def _check_count_or_total(self, dice: DiceTerm, test: Comparison, count: Modifier) -> None:
+        scanner, uncounted, comparison = self.scanner, replace(dice, success=None), spell_comparison(test)
+        as_count = Choice(*enclose("count(", self.start, scanner.end))
+        if has_constant_count(dice):
+            total = self._respelt(f"({spell(uncounted)}){comparison}")
+            edits = [] if count.double or count.failure else [total]
+            # A character sheet may fill in the lowest or highest face. Any other was meant for a total.
+            if test.target not in (dice.faces[0], dice.faces[-1]):
+                raise Finding("count_is_constant", count.start, *edits, comparison=comparison)
+            if not scanner.in_count:
+                notice = scanner.notice("count_at_edge", count.start, *edits, comparison=comparison)
+                notice.offer(*notice.choices, as_count)
+        elif uncounted.is_plain and dice.count > 1 and not scanner.in_count and total_is_in_play(dice, test):
+            notice = scanner.notice(
+                "count_or_total", count.start, dice=spell(uncounted), comparison=comparison
+            )
+            notice.offer(as_total(scanner, self.start, scanner.end), as_count)
 
     def _check_overlap(self, dice: DiceTerm, success: Comparison, failure: Condition) -> None:
         for values in (die_bounds(self.bare), die_bounds(dice)):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from string import ascii_uppercase
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from terning.dice.limits import MAX_NUMBER
 from terning.dice.parser.dialects import FOUNDRY, FOUNDRY_FUNCTIONS, ROLL20, TERNING, Dialect
@@ -26,7 +26,7 @@ _FOLDS = str.maketrans(
 
 DIE_LETTER = "[dtwkдк]"
 COMPARATOR = "(?:>=|<=|<>|[<>=≥≤])"
-FUNCTION = rf"(floor|ceil|round|abs|min|max|{'|'.join(FOUNDRY_FUNCTIONS)}) *\("
+FUNCTION = rf"(floor|ceil|round|abs|min|max|count|{'|'.join(FOUNDRY_FUNCTIONS)}) *\("
 INLINE = r"\[\[(?=.*\]\])"
 NAMES = "ro|rr|r|min|max|kh|kl|dh|dl|k"  # the modifiers that may also follow a space
 SECRET_COMMAND = re.compile("/ *(?:gm?|b(?:lind)?|s(?:elf|ecret)?|private) *r(?:oll)?")
@@ -81,6 +81,14 @@ def enclose(opening: str, start: int, end: int) -> tuple[Edit, Edit]:
     return Edit(start, start, opening), Edit(end, end, ")")
 
 
+class Choice:
+    """The edits that spell one thing that a text may have meant, and its rounds if it asked for any."""
+
+    def __init__(self, *edits: Edit, rounds: int | None = None) -> None:
+        self.edits = edits
+        self.rounds = rounds
+
+
 class WrittenTerm(NamedTuple):
     dice: DiceTerm
     start: int
@@ -94,9 +102,15 @@ class Finding(Exception):
         self.code = code
         self.position = position
         self.edits = edits
+        self.choices: tuple[Choice, ...] = (Choice(*edits),) if edits else ()
         self.params = {
             name: _printable(param) if isinstance(param, str) else param for name, param in params.items()
         }
+
+    def offer(self, *choices: Choice) -> Self:
+        """Name all that the text may have meant, where that is more than the edits that mend it."""
+        self.choices = choices
+        return self
 
 
 @dataclass
@@ -113,7 +127,10 @@ class Scanner:
     terms: list[WrittenTerm] = field(default_factory=list)
     constant_terms: list[WrittenTerm] = field(default_factory=list)
     """The terms such as 0d6 and 3d1, which throw nothing."""
-    die_letters: set[str] = field(default_factory=set)
+    die_letters: dict[int, str] = field(default_factory=dict)
+    """The letter of each dice term so far, by its position."""
+    in_count: bool = False
+    """Whether the cursor is inside `count(…)`."""
     detached_explosion: int | None = None
     read_constant: Callable[[], int | None] = field(init=False)
     """Reads a number that is written as an expression in brackets, if one is next. The grammar sets it."""
@@ -229,10 +246,12 @@ class Scanner:
         if label := self.typed[start:end].strip():
             self.labels.append(label)
 
-    def notice(self, code: str, position: int, *edits: Edit, **params: Param) -> None:
-        """Say that another roller reads this differently, unless a dialect has settled what is meant."""
+    def notice(self, code: str, position: int, *edits: Edit, **params: Param) -> Finding:
+        """Say that people differ on what this means, unless a dialect has settled it."""
+        finding = Finding(code, position, *edits, **params)
         if self.native:
-            self.notices.append(Finding(code, position, *edits, **params))
+            self.notices.append(finding)
+        return finding
 
     def not_in_dialect(self, start: int, end: int, *edits: Edit) -> Finding:
         """The refusal of a spelling that the dialect's own roller does not have."""

@@ -1,9 +1,10 @@
-"""What follows the expression: a comment, or words for a label, unless those could change the roll."""
+"""What follows the expression: a comment, or bare words, which may be meant as a label or as a rule."""
 
 import re
 import unicodedata
 
 from terning.dice.parser.dialects import LETTER, ROLL20
+from terning.dice.parser.doubts import as_modifiers
 from terning.dice.parser.mistakes import DICE, OPERAND, WORD, diagnose
 from terning.dice.parser.scanner import (
     COMMAND,
@@ -11,6 +12,7 @@ from terning.dice.parser.scanner import (
     DIE_LETTER,
     FUNCTION,
     NAMES,
+    Choice,
     Edit,
     Finding,
     Scanner,
@@ -25,32 +27,27 @@ _ROLL20_COMMENT = re.compile(r"[#\\]")
 
 _DICE_IN_WORDS = rf"(?<!{LETTER})(?:{DICE.pattern}|{DIE_LETTER}\()"
 _NEXT_ROLL = re.compile(rf"[;,] *+(?:{COMMAND.pattern})? *+[0-9]*+ *+{_DICE_IN_WORDS}")
-# Before a number these are no label: modifiers of this and other rollers, and words that do arithmetic.
-_MODIFIERS = f"ra|(?:{NAMES})++|ds|cs|cf|mi|ma|xo?|i?e|ir|p[hl]?|f"
-_ARITHMETIC = (
-    "plus|add|minus|subtract|times|by|ganger?|gänger|mal|and|og|och|und"
-    "|top|bed?ste?|bästa|worst|behold|minimum|ma(?:x|ks)imum|least|most|mind?st|mindestens"
-)
-_NOTATION_IN_WORDS = re.compile(
-    rf"{_DICE_IN_WORDS}|(?<!{LETTER})(?:{FUNCTION}|(?:{_MODIFIERS}|{_ARITHMETIC}) *[0-9])"
-)
+_PAUSE = re.compile(rf"(?!{_NEXT_ROLL.pattern})[,:;](?= *{LETTER}{{2}})")
+_MODIFIERS = f"ra|(?:{NAMES})++|ds|cs|cf|mi|ma|xo?|i?e|ir|p[hl]?|f"  # of this and other rollers
+_NOTATION_IN_WORDS = re.compile(rf"{_DICE_IN_WORDS}|(?<!{LETTER})(?:{FUNCTION}|(?:{_MODIFIERS}) *[0-9])")
 _LETTER_AND_NUMBER = re.compile(f"{LETTER} *[0-9]")  # such as a Cyrillic х for times
 _OPERATOR = re.compile(
     rf"[+*/<>=^≥≤≠±·➕➖➗✖\ufffd]|[-\u2010\u2012\u2014](?! *{LETTER})|(?<!{LETTER})(?<!!)!"
 )
+_SIGNED_NUMBER = re.compile(rf" *[-+] *([0-9]++)(?!{LETTER})")
 
-_ADVANTAGE = {"adv", "advantage", "fordel", "fördel", "vorteil"}
-_DISADVANTAGE = {"dis", "disadv", "disadvantage", "ulempe", "nackdel", "nachteil"}
-_RULES = _ADVANTAGE | _DISADVANTAGE | {"drop", "keep", "highest", "lowest", "reroll", "explode", "exploding"}
-_NEGATIONS = {"no", "not", "without", "ingen", "ikke", "inte", "uden", "uten", "utan", "kein", "ohne"}
-_PHRASES = {
-    "drop lowest": "dl1",
-    "drop highest": "dh1",
-    "keep highest": "kh1",
-    "keep lowest": "kl1",
-    "explode": "!",
-    "exploding": "!",
-}
+# The known rules. They only add a first reading: words that name none are no surer to be a label.
+_ADVANTAGE = re.compile(
+    r"\b(?:(?P<kh1>adv|advantage|f[oö]rdel|vorteil)|(?P<kl1>dis|disadv|disadvantage|ulempe|nackdel|nachteil))\b"
+)
+_NEGATION = re.compile(r"\b(?:no|not|without|ingen|ikke|inte|u[dt]en|utan|kein|ohne)\b")
+_SELECTION = re.compile(
+    r"(?:(?:keep|take|behold|tag?|v[æe]lg|(?P<drop>dropp?|fjern|stry[gk])) )?(?:(?:the|den?) )?"
+    r"(?:(?P<before>[0-9]+) )?"
+    r"(?:high(?:est|er)|best|hø[jy]este?|bed?ste|(?P<low>low(?:est|er)|worst|laveste?))"
+    r"(?: (?P<after>[0-9]+))?"
+)
+_EXPLOSION = re.compile("explod(?:e|es|ing)|eksploder(?:er|ende)?")
 
 
 def at_x_word(scanner: Scanner) -> bool:
@@ -68,27 +65,34 @@ def read_ending(scanner: Scanner) -> None:
     comment = marks.search(scanner.text, scanner.next)
     end = comment.start() if comment else len(scanner.text)
     if scanner.next < end:
-        _read_words(scanner, scanner.next, end)
+        _read_words(scanner, end)
     if comment:
         scanner.label(comment.end(), len(scanner.text))
 
 
-def _read_words(scanner: Scanner, start: int, end: int) -> None:
-    at_words = _at_words(scanner)
+def _read_words(scanner: Scanner, end: int) -> None:
+    text, last = scanner.text, scanner.end
+    at_words = bool(scanner.take(_PAUSE)) or _at_words(scanner)
     if scanner.detached_explosion is not None and (at_words or scanner.peek(WORD)):
         raise Finding("detached_explosion", scanner.detached_explosion)
     if not at_words:
         raise diagnose(scanner)
-    following = _NEXT_ROLL.search(scanner.text, start, end)
+    start, stop = scanner.next, len(text[:end].rstrip())
+    following = _NEXT_ROLL.search(text, start, end)
     if following and not scanner.peek(_PLAIN_WORDS):
         raise Finding("several_rolls", following.start(), rolls=[])
-    doubt = _rule_in_words(scanner, start, end) or _notation_in_words(scanner, start, end)
-    # Roll20 takes any text after a roll for a label, so there a doubt gives only the notice.
-    if doubt and scanner.dialect is not ROLL20:
-        raise doubt
+    # A comment that follows joins the words.
+    as_label = Choice(Edit(last, start, " # "), *[Edit(stop, end + 1, ",")] * (end < len(text)))
+    notation = _notation_in_words(scanner, start, end, as_label)
+    # Roll20 takes any text after a roll for a label, so there even notation gives only the notice.
+    if notation and scanner.dialect is not ROLL20:
+        raise notation
     scanner.label(start, end)
-    if doubt or scanner.dialect is not ROLL20:
-        scanner.notices.append(Finding("words_as_label", start))
+    if not notation and (rule := _known_rule(scanner, Edit(last, stop, ""), start, as_label)):
+        scanner.notices.append(Finding("trailing_rule", start, *rule).offer(Choice(*rule), as_label))
+    elif notation or scanner.dialect is not ROLL20:
+        choices = notation.choices if notation else ()
+        scanner.notices.append(Finding("words_as_label", start).offer(*choices, as_label))
 
 
 def _at_words(scanner: Scanner) -> bool:
@@ -102,50 +106,42 @@ def _at_words(scanner: Scanner) -> bool:
     return scanner.spaced and not (DICE.match(scanner.text, first) or OPERAND.match(scanner.text, first))
 
 
-def _notation_in_words(scanner: Scanner, start: int, end: int) -> Finding | None:
-    if _PLAIN_WORDS.match(scanner.text, start, end):
+def _notation_in_words(scanner: Scanner, start: int, end: int, as_label: Choice) -> Finding | None:
+    text = scanner.text
+    if _PLAIN_WORDS.match(text, start, end):
         return None
-    if notation := scanner.peek(_LETTER_AND_NUMBER) or _NOTATION_IN_WORDS.search(scanner.text, start, end):
+    if notation := scanner.peek(_LETTER_AND_NUMBER) or _NOTATION_IN_WORDS.search(text, start, end):
         modifier = diagnose(scanner) if notation.start() == start and scanner.after_dice else None
         return (
             modifier if modifier and modifier.code != "unknown_modifier" else Finding("trailing_text", start)
         )
-    if _OPERATOR.search(scanner.text, start, end):
-        # With no number to work on, the operator is only punctuation.
-        harmless = not any(character.isnumeric() for character in scanner.text[start:end])
-        return Finding("trailing_text", start, *[Edit(start, start, "# ")] * harmless)
-    return None
-
-
-def _rule_in_words(scanner: Scanner, start: int, end: int) -> Finding | None:
-    words = {
-        match.start(): unicodedata.normalize("NFC", unify(scanner.typed[match.start() : match.end()])).lower()
-        for match in WORD.finditer(scanner.text, start, end)
-    }
-    rules = [(position, word) for position, word in words.items() if word in _RULES]
-    if not rules:
+    if not _OPERATOR.search(text, start, end):
         return None
-    position, rule = rules[0]
-    plain = scanner.native and _PLAIN_WORDS.match(scanner.text, start, end)
-    edits = _rule_as_notation(scanner, list(words.values()), end) if plain else []
-    return Finding("trailing_rule", position, *edits, word=rule)
+    if numbers := list(_SIGNED_NUMBER.finditer(text, start, end)):
+        return Finding("trailing_text", start).offer(as_modifiers(text, start, numbers), as_label)
+    # With no number to work on, the operator is only punctuation.
+    harmless = not any(character.isnumeric() for character in text[start:end])
+    return Finding("trailing_text", start, *as_label.edits * harmless)
 
 
-def _rule_as_notation(scanner: Scanner, words: list[str], end: int) -> list[Edit]:
-    """The edits that put the rule into the dice, where it is sure which rule and which dice."""
-    no_words = Edit(scanner.end, end, "")
-    if (phrase := " ".join(words)) in _PHRASES and len(scanner.terms) == 1:
-        last = scanner.terms[0].end
-        return [Edit(last, last, _PHRASES[phrase]), no_words]
-    rule, *others = [word for word in words if word in _RULES | _NEGATIONS]
+def _known_rule(scanner: Scanner, no_words: Edit, start: int, as_label: Choice) -> list[Edit]:
+    """The edits that put a rule that the words name into the dice, where it is sure which dice."""
+    words = unicodedata.normalize("NFC", unify(scanner.typed[start : no_words.end])).lower()
+    words = " ".join(words.split()).strip("().")
     terms = [term for term in scanner.terms if term.dice.sides == 20] or scanner.terms
-    if others or rule not in _ADVANTAGE | _DISADVANTAGE or len(terms) != 1:
+    if len(terms) != 1 or _NEGATION.search(words):
         return []
     dice, first, last = terms[0]
-    if not dice.is_one_plain_die or dice.fate:
-        return []
-    twice = f"2d{dice.sides}{'kh1' if rule in _ADVANTAGE else 'kl1'}"
-    # A comparison that was read with the die is part of its span, and must stay.
-    comparator = re.compile(COMPARATOR).search(scanner.text, first, last)
-    rest = no_words if len(words) == 1 else Edit(scanner.next, scanner.next, "# ")
-    return [Edit(first, comparator.start() if comparator else last, twice), rest]
+    # A comparison that was read with the dice is part of their span, and must stay last.
+    comparator = re.compile(f" *{COMPARATOR}").search(scanner.text, first, last)
+    last = comparator.start() if comparator and dice.is_plain else last
+    if _EXPLOSION.fullmatch(words):
+        return [Edit(last, last, f"!{dice.sides}" if comparator else "!"), no_words]
+    if rule := _SELECTION.fullmatch(words):
+        name = ("d" if rule["drop"] else "k") + ("l" if rule["low"] else "h")
+        return [Edit(last, last, name + (rule["before"] or rule["after"] or "1")), no_words]
+    rule = _ADVANTAGE.search(words)
+    if rule and dice.is_plain and dice.count <= 2 and not dice.fate:
+        twice = Edit(first, last, f"2d{dice.sides}{rule.lastgroup}")
+        return [twice, no_words] if rule[0] == words else [twice, *as_label.edits]
+    return []

@@ -7,7 +7,8 @@ from math import isinf
 from terning.dice.limits import MAX_LENGTH
 from terning.dice.notation import Notation, Term
 from terning.dice.parser.constants import constant_value
-from terning.dice.parser.dialects import FOUNDRY, TERNING, Dialect
+from terning.dice.parser.dialects import FOUNDRY, ROLL20, TERNING, Dialect
+from terning.dice.parser.doubts import as_total
 from terning.dice.parser.grammar import Grammar
 from terning.dice.parser.scanner import COMMAND, SECRET_COMMAND, Edit, Finding, Scanner, enclose
 from terning.dice.parser.terms import range_refusal
@@ -15,7 +16,7 @@ from terning.dice.parser.trailing_text import read_ending
 from terning.dice.parser.translation import FractionError, translate
 from terning.dice.syntax.bounds import bounds, expected_throws, has_constant_count
 from terning.dice.syntax.canonical import spell
-from terning.dice.syntax.tree import Node, Sum, dice_terms
+from terning.dice.syntax.tree import DiceTerm, Node, Sum, dice_terms
 
 # Foundry's button in a text: [[/r 1d4 # rounds]]{caption}
 _BUTTON = re.compile(r"\[\[ *(?=.*(?P<close>\]\])(?:\{(?P<caption>[^{}]*)\})? *$)")
@@ -39,10 +40,11 @@ def read(text: str, dialect: Dialect) -> tuple[Notation, list[Finding]]:
         notation, remarks = read(canonical, TERNING)
     except Finding as finding:
         raise Finding(finding.code, start, **finding.params) from None
-    if not scanner.native:
-        scanner.notices += (
-            Finding(each.code, start, **each.params) for each in remarks if each.code == "count_at_edge"
-        )
+    if dialect is ROLL20 and isinstance(tree, DiceTerm):
+        # It has no word for a count, so a lone one that cannot vary was probably meant to test a total.
+        totals = [as_total(scanner, term.start, term.end) for term in scanner.terms if term.dice.success]
+        edges = (each for each in remarks if each.code == "count_at_edge")
+        scanner.notices += (Finding(each.code, start, **each.params).offer(*totals) for each in edges)
     return replace(notation, label=", ".join(scanner.labels) or None, secret=secret), scanner.notices
 
 
