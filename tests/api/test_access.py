@@ -51,7 +51,9 @@ ROUTES = {
     "POST /v1/rooms": (anyone(201), {}),
     "GET /v1/rooms": ((401, 403, 403, 403, 403, 200, 200, *DEAD), {}),
     "GET /v1/rooms/{room}": (anyone(), {}),
-    "POST /v1/rooms/{room}/rolls": (members(201), {"notation": "3d6r1!!", "rounds": 20}),
+    "PATCH /v1/rooms/{room}": (owners(), {"name": "Renamed"}),
+    "POST /v1/erase": ((401, 403, 403, 403, 403, 200, 200, *DEAD), {"player": "Blue"}),
+    "POST /v1/rooms/{room}/rolls": (members(201), {"notation": "3d6rr1!!", "rounds": 20}),
     "POST /v1/rooms/{room}/batches": (members(201), {"rolls": [{"notation": "1d2", "faces": ["a", "b"]}]}),
     "POST /v1/rooms/{room}/close": (owners(), {}),
     "POST /v1/rooms/{room}/owner-token": (owners(201), {}),
@@ -99,7 +101,7 @@ def new_game(site):
     owner = Member(
         site.url, replaced.post(f"{replaced.path}/owner-token").json()["owner_token"], replaced.room
     )
-    red, revoked = owner.new_player("Red"), owner.new_player("Blue")
+    red, revoked = owner.new_player("Red", may_set_ref=True), owner.new_player("Blue")
     owner.roll(player="Blue", hidden=True)
     owner.delete(f"{owner.path}/players/{revoked.id}")
     return {"player": red, "owner": owner, "revoked player": revoked, "replaced owner": replaced}
@@ -118,11 +120,11 @@ def test_each_caller_gets_its_due(api, outsiders, route):
         if not game:
             game = new_game(api.with_token(outsiders["site key"]))
             roll = game["player"].roll(
-                "9d6 # for luck", ref="turn-1", hidden=path.endswith("reveal"), **two_step
+                "9d6 # for luck", ref="turn-1", max_throws=2, hidden=path.endswith("reveal"), **two_step
             )
         address = path.format(id=roll["id"], room=roll["room"], player=game["revoked player"].id)
         client = game.get(caller) or api.with_token(outsiders[caller])
-        sent = {"json" if method == "POST" else "params": fields}
+        sent = {"params" if method in ("GET", "DELETE") else "json": fields}
         with client.request(method, address, stream=True, **sent) as response:
             got[caller] = response.status_code
             DESCRIPTION.check(response)

@@ -23,7 +23,7 @@ def try_batch(member, *rolls, key=None):
 
 
 def test_each_roll_of_a_batch_is_an_ordinary_one(app, api, owner):
-    red, seeds = owner.new_player("Red"), new_seeds()
+    red, seeds = owner.new_player("Red", may_set_ref=True), new_seeds()
     red.roll()
     rolls = red.batch(
         {"notation": "5d6 # attack", "ref": "attack", "max_throws": 2},
@@ -68,6 +68,8 @@ def test_batches_at_once_each_get_consecutive_numbers_and_each_roll_its_own_seed
         ([PLAIN, {}], 422, "#/rolls/1/notation"),
         ([PLAIN, {"notation": "2d6+"}], 422, "#/rolls/1/notation"),
         ([PLAIN, {"notation": "2d6 # " + "x" * 201}], 422, "#/rolls/1/notation"),
+        ([PLAIN, {"notation": "2d6>=6"}], 422, "#/rolls/1/notation"),
+        ([PLAIN, {"notation": "/gmroll 2d6"}], 422, "#/rolls/1/notation"),
         ([PLAIN, PLAIN | {"round": 2}], 422, "#/rolls/1/round"),
         ([PLAIN, PLAIN | {"rounds": 2.7}], 422, "#/rolls/1/rounds"),
         ([PLAIN, {"notation": "1000d6", "rounds": 1001}], 422, "#/rolls/1/rounds"),
@@ -76,13 +78,13 @@ def test_batches_at_once_each_get_consecutive_numbers_and_each_roll_its_own_seed
         ([PLAIN | {"ref": "a"}, PLAIN, PLAIN | {"ref": "a"}], 422, "#/rolls/2/ref"),
         ([PLAIN | {"client_commits": COMMIT}] * 2, 422, "#/rolls/1/client_commits"),
         ([{"notation": "1000d6", "rounds": 501}] * 2, 422, "#/rolls"),
-        ([{"notation": "1d10000rr<9901", "rounds": 7000}] * 3, 422, "#/rolls"),
+        ([{"notation": "1d10000rr<=9900", "rounds": 7000}] * 3, 422, "#/rolls"),
         ([PLAIN, PLAIN | {"player": "Blue"}], 403, "#/rolls/1"),
         ([PLAIN, PLAIN | {"ref": "taken"}], 409, "#/rolls/1"),
     ],
 )
 def test_a_refused_batch_names_the_roll_at_fault_and_leaves_nothing(app, owner, rolls, status, pointer):
-    red = owner.new_player("Red")
+    red = owner.new_player("Red", may_set_ref=True)
     red.roll(ref="taken")
     with storing_nothing(app):
         problem = expect(red.post(f"{red.path}/batches", key="k", rolls=rolls), status)
@@ -155,7 +157,7 @@ def test_a_batch_cut_by_a_kill_is_whole_or_missing_and_its_retry_makes_it_once(n
 
 
 def test_a_chat_line_of_several_rolls_is_refused_with_the_parts_for_a_batch(owner):
-    refusal = owner.post(f"{owner.path}/rolls", notation="!r 1d20+5 attack; 2d6+3 damage")
+    refusal = owner.post(f"{owner.path}/rolls", notation="!r 1d20+5 [attack]; 2d6+3 [damage]")
     (error,) = expect(refusal, 422)["errors"]
     assert error["code"] == "several_rolls"
     rolls = owner.batch(*({"notation": part} for part in error["params"]["rolls"]))

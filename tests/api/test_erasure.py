@@ -1,8 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import count
+from unittest import mock
 
 import pytest
 
+from terning.actions import erasing
 from tests.support.app import overtake
 from tests.support.client import expect
 from tests.support.evidence import export, kind, records, sql, stored, storing_nothing, verify
@@ -16,7 +19,7 @@ def test_an_erased_name_is_in_no_answer_and_the_dice_still_verify(app, api, owne
     player, seeds = owner.new_player(NAME), new_seeds()
     player.reroll(player.roll(f"5d6 # {LABEL}"), 0)
     kept = owner.roll(player="Blue", label="stays")
-    owner.roll(f"1d20 {LABEL}", player=NAME, hidden=True)
+    owner.roll(f"1d20 [{LABEL}]", player=NAME, hidden=True)
     opened = player.roll(label=LABEL, client_commits=commits(seeds))
     before = owner.history()
     assert NAME in all_answers(owner, owner.room)
@@ -117,6 +120,43 @@ def test_erasing_a_name_lists_the_rolls_that_still_mention_it(owner):
     owner.erase(roll=in_label["id"])
     assert owner.erase(player="Åse")["mentions"] == [in_faces["id"]]
     assert "mentions" not in owner.erase(player="%")
+
+
+def test_erasing_a_name_says_where_else_it_stands(app, api):
+    owner = api.new_room(name="CARL's table")
+    owner.roll(player="Carl")
+    other_case, namesake = owner.roll(player="carl"), owner.new_player("CARL")
+    owner.roll(player="Carla")
+    erased = owner.erase(player="Carl")
+    assert (erased["rolls"], erased["mentions"], erased["namesakes"]) == (
+        1,
+        [other_case["id"]],
+        [namesake.id],
+    )
+    assert erased["in_room_name"] is True
+    told = app.run("erase", "--room", owner.room, "--player", "Carl").stdout
+    assert (other_case["id"] in told, "another case" in told, "room's name" in told) == (True, True, True)
+    owner.update(name="The table")
+    assert "in_room_name" not in owner.erase(player="Carl")
+
+
+@pytest.mark.parametrize("what", [{"player": NAME}, {"all_text": True}], ids=["player", "all_text"])
+def test_a_reroll_during_a_long_erasure_loses_the_text_too(app, twin, owner, what):
+    first = owner.roll("5d6", player=NAME, label=LABEL)
+    owner.batch(*[{"notation": "2d6", "player": NAME}] * 2)
+    writes, made = count(), []
+
+    def reroll_after_the_first_step():
+        if next(writes) == 1:
+            made.append(owner.on(twin).reroll(owner.on(twin).reroll(first)))
+
+    with mock.patch.object(erasing, "_ROWS_PER_STEP", 1), app.before_each_write(reroll_after_the_first_step):
+        owner.erase(key="k", **what)
+    assert made[0]["label"] == LABEL
+    assert LABEL not in all_answers(owner, owner.room)
+    later = owner.reroll(made[0], label="A new label")
+    owner.erase(key="k", **what)
+    assert owner.history()[-1] == later
 
 
 def test_an_erasure_takes_one_thing_in_its_own_room(app, api, owner):

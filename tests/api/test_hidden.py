@@ -16,7 +16,6 @@ STUB = {
     "room",
     "seq",
     "created_at",
-    "player",
     "hidden",
     "status",
     "erased",
@@ -42,7 +41,7 @@ def secrets_of(roll):
 
 @pytest.mark.parametrize("way", ["owner", "player", "private", "two-step", "batch"])
 def test_a_hidden_roll_leaves_by_no_outlet_until_it_is_revealed(app, twin, api, owner, way):
-    red, seeds = owner.new_player("Red"), new_seeds(2)
+    red, seeds = owner.new_player("Red", may_set_ref=True), new_seeds(2)
     request = {"notation": NOTATION, "label": LABEL, "faces": FACES, "player": "Red", "ref": "turn-1"}
     outsiders, answers = [twin.client, owner.new_player("Red"), app.new_site()], []
     if way == "private":
@@ -65,8 +64,9 @@ def test_a_hidden_roll_leaves_by_no_outlet_until_it_is_revealed(app, twin, api, 
         seen = "\n".join([*answers, all_answers(reader, owner.room), all_refusals(reader, roll)])
         assert [secret for secret in secrets + seeds if secret in seen] == []
         stub = reader.read(f"/v1/rolls/{roll['id']}")
-        assert {field for field, value in stub.items() if value is not None} - {"seeds"} == STUB
-        assert (stub["hidden"], stub["omitted"], stub["player"], stub["seq"]) == (True, "hidden", "Red", 1)
+        assert {field for field, value in stub.items() if value is not None} - {"seeds", "player"} == STUB
+        assert (stub["hidden"], stub["omitted"], stub["seq"]) == (True, "hidden", 1)
+        assert stub["player"] == (None if roll["by"] == "owner" else "Red")
         for query in ({}, {"player": "Red"}):
             assert reader.read(f"{owner.path}/stats", **query)["dice"] == []
     assert owner.read(f"{owner.path}/stats", player="Red")["dice"][0]["count"] == 12
@@ -131,3 +131,38 @@ def test_a_player_cannot_roll_both_hidden_and_two_step(owner):
     expect(red.post(f"{red.path}/rolls", notation="2d6", hidden=True, **two_step), 422)
     expect(red.post(f"/v1/rolls/{red.roll(hidden=True)['id']}/reroll", **two_step), 422)
     assert len(owner.history()) == 1
+
+
+def test_a_name_that_the_owner_typed_is_as_hidden_as_its_roll(api, owner):
+    red, blue = owner.new_player("Red"), owner.new_player("Blue")
+    typed = owner.roll(player="Zqxjkv", hidden=True)
+    red.roll(hidden=True)
+    owner.reroll(blue.roll(private=True))
+
+    def found(reader):
+        by_name = {
+            name: reader.read(f"{owner.path}/rolls", player=name) for name in ("Zqxjkv", "Red", "Blue")
+        }
+        tables = [reader.get(f"{owner.path}/rolls", player=name, format="csv").text for name in by_name]
+        seqs = [[roll["seq"] for roll in page["data"]] for page in by_name.values()]
+        assert [table.count("\n") - 1 for table in tables] == list(map(len, seqs))
+        return seqs, reader.read(f"{owner.path}/stats", players=True)["players"]
+
+    assert found(api) == found(red) == ([[], [2], [3]], ["Red", "Blue"])
+    assert found(blue) == ([[], [2], [4, 3]], ["Red", "Blue"])
+    assert found(owner) == ([[1], [2], [4, 3]], ["Zqxjkv", "Red", "Blue"])
+    assert "Zqxjkv" not in all_answers(red, owner.room)
+    owner.reveal(typed)
+    assert found(api) == ([[1], [2], [3]], ["Zqxjkv", "Red", "Blue"])
+
+
+@pytest.mark.parametrize("setup", [{}, {"strict": False}, {"dialect": "foundry"}])
+def test_a_command_that_asks_for_secrecy_is_never_rolled_in_public(app, api, owner, setup):
+    red, request = owner.new_player("Red"), {"notation": "/gmroll 1d20 # ambush", **setup}
+    with storing_nothing(app):
+        for refusal in (api.post("/v1/rolls", **request), red.post(f"{red.path}/rolls", **request)):
+            assert expect(refusal, 422)["errors"][0]["code"] == "secret_command"
+    assert [owner.roll(**request, hidden=True)["label"], red.roll(**request, private=True)["label"]] == [
+        "ambush"
+    ] * 2
+    assert (api.read("/v1/odds", **request)["max"], api.read("/v1/setup", **request)["secret"]) == (20, True)

@@ -22,7 +22,8 @@ def test_odds_are_exact_counts(api):
 
 def test_each_spelling_gets_its_own_notices(api):
     assert [
-        len(api.read("/v1/odds", notation=text)["notices"]) for text in ("5d10>7", "5d10>=8", "5d10>7")
+        len(api.read("/v1/odds", notation=text, strict=False)["notices"])
+        for text in ("5d10>7", "5d10>=8", "5d10>7")
     ] == [1, 0, 1]
 
 

@@ -32,14 +32,14 @@ def random_setups(chance):
         "!",
         "!!",
         "!p",
-        "!>2",
-        "!!>2",
-        "r1",
-        "rr<{most}",
-        "ro<{most}",
+        "!>=3",
+        "!!>=3",
+        "ro1",
+        "rr<={most}",
+        "ro<={most}",
         "kh1",
         "min{most}",
-        ">1f1",
+        ">=2f1",
         "u",
     )
     for _ in range(6):
@@ -53,8 +53,8 @@ def random_setups(chance):
 
 
 SETUPS = [
-    ("1d10000rr<9901", 30),
-    ("+".join(["1d100!>1"] * 5), 18),
+    ("1d10000rr<=9900", 30),
+    ("+".join(["1d100!>=2"] * 5), 18),
     (MANY_SIZES, 1),
     ("1d6", 999),
     ("1d6", 1_500),
@@ -188,7 +188,7 @@ def test_no_route_does_a_costly_rolls_work_cheaply(ledger, owner, notation, roun
 
 @pytest.mark.parametrize(
     ("notation", "rounds"),
-    [("1d10000rr<9901", 999), ("+".join(["1d100!>1"] * 55), 18), (MANY_SIZES, 300), ("1000d10000", 100)],
+    [("1d10000rr<=9900", 999), ("+".join(["1d100!>=2"] * 50), 18), (MANY_SIZES, 300), ("1000d10000", 100)],
     ids=["rerolls", "explosions", "sizes", "faces"],
 )
 def test_the_costliest_rolls_are_paid_for(ledger, owner, notation, rounds):
@@ -234,7 +234,7 @@ def test_a_history_of_many_rounds_is_paid_for_by_the_row(ledger, owner):
     [
         *(
             ({"notation": text}, 1)
-            for text in ("2d6", "1d20+5 dex save", "4d6kh3", "10d10!>=8", "8d6r1+2d8+1d4", "4dF")
+            for text in ("2d6", "1d20+5 # dex save", "4d6kh3", "10d10!>=8", "8d6ro1+2d8+1d4", "4dF")
         ),
         ({"notation": "4d6kh3", "rounds": 6, "player": "Red", "label": "x" * 200}, 1),
         ({"notation": "2d6", "rounds": 100}, 1),
@@ -296,7 +296,7 @@ def test_refusals_and_bad_tokens_cost_a_point(owner):
 
 def test_a_refusal_pays_for_the_work_before_it(ledger, owner):
     owner.roll(key="k", ref="taken")
-    costly, path = {"notation": "1d10000rr<9901", "rounds": 999}, f"{owner.path}/rolls"
+    costly, path = {"notation": "1d10000rr<=9900", "rounds": 999}, f"{owner.path}/rolls"
     distinct = [{"notation": "+".join(f"1d{9000 - n - step}" for step in range(71))} for n in range(99)]
     for name, status, request in (
         ("key reused", 422, partial(Payer.post, path=path, key="k", **costly)),
@@ -325,17 +325,17 @@ def test_a_two_step_roll_is_charged_when_it_opens_and_no_quota_strands_it(make_a
 def test_a_worker_stays_under_250_megabytes(make_node):
     node = make_node().start(workers=1)
     owner, (worker,) = node.client.new_room(), eventually(node.workers, "the worker")
-    owner.batch(*[{"notation": "1d10000rr<9901", "rounds": 999}] * 20)
+    owner.batch(*[{"notation": "1d10000rr<=9900", "rounds": 999}] * 20)
     with ExitStack() as stack:
         listeners = [stack.enter_context(Listener(owner, owner.room, -1)) for _ in range(20)]
         assert [next(listener)[1]["seq"] for listener in listeners] == [1] * 20
 
     def roll(_):
-        return owner.post(f"{owner.path}/rolls", notation="2d10000rr<9901", rounds=9_999).status_code
+        return owner.post(f"{owner.path}/rolls", notation="2d10000rr<=9900", rounds=9_999).status_code
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(roll, range(4))) - {503} == {201}
-    changing_most_dice = {"notation": "100d10000!p>5100max90kl1", "rounds": 499}
+    changing_most_dice = {"notation": "100d10000!p>=5101max90kl1", "rounds": 499}
     assert owner.post(f"{owner.path}/batches", rolls=[changing_most_dice] * 20).status_code == 201
     peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{worker}/status").read_text())
     assert int(peak[1]) < 250_000

@@ -9,6 +9,7 @@ import pytest
 from tests.support.app import overtake, race
 from tests.support.client import expect
 from tests.support.evidence import export, storing_nothing, verify
+from tests.support.outlets import all_answers
 from tests.support.two_step import commits, finish, new_seeds
 
 
@@ -34,7 +35,7 @@ def test_a_ref_is_signed_and_finds_its_roll(app, owner, ref):
 
 
 def test_a_room_holds_each_ref_once_whoever_sends_it(app, api, owner):
-    red, blue = owner.new_player("Red"), owner.new_player("Blue")
+    red, blue = (owner.new_player(name, may_set_ref=True) for name in ("Red", "Blue"))
     first, other = expect(try_roll(red, "turn-6", key="k"), 201), owner.roll("5d6")
     with storing_nothing(app):
         for second in (
@@ -53,7 +54,9 @@ def test_a_room_holds_each_ref_once_whoever_sends_it(app, api, owner):
 
 
 def test_ten_requests_at_once_with_one_ref_make_one_roll(app, twin, owner):
-    players = [owner.new_player(f"Player {n}").on(node) for n, node in enumerate([app, twin] * 5)]
+    players = [
+        owner.new_player(f"Player {n}", may_set_ref=True).on(node) for n, node in enumerate([app, twin] * 5)
+    ]
     answers = race([app, twin], [partial(try_roll, player, "turn-6", key="k") for player in players])
     (roll,) = owner.history()
     assert sorted(answer.status_code for answer in answers) == [201] + [409] * 9
@@ -66,7 +69,7 @@ def test_a_retry_that_overtakes_its_request_is_a_replay_and_no_conflict(app, twi
 
 
 def test_a_reroll_has_its_own_ref_or_none(owner):
-    second = owner.reroll(owner.roll("5d6", ref="6a"), 0, ref="6b")
+    second = owner.reroll(owner.roll("5d6", ref="6a", max_throws=3), 0, ref="6b")
     owner.reroll(second, 0)
     assert [roll.get("ref") for roll in owner.history()] == ["6a", "6b", None]
 
@@ -126,3 +129,41 @@ def test_ten_requests_at_once_with_one_ref_make_one_room(app, twin):
     (room,) = site.read("/v1/rooms")["data"]
     assert sorted(answer.status_code for answer in answers) == [201] + [409] * 9
     assert {answer.json()["id" if answer.ok else "room"] for answer in answers} == {room["id"]}
+
+
+def test_a_turn_with_a_ref_and_no_limit_has_one_throw(app, owner):
+    red = owner.new_player("Red", may_set_ref=True)
+    roll = red.roll(ref="turn-1")
+    with storing_nothing(app):
+        for member in (red, owner):
+            assert "max_throws" in expect(member.post(f"/v1/rolls/{roll['id']}/reroll"), 409)["detail"]
+    assert red.read(f"/v1/rolls/{roll['id']}")["max_throws"] is None
+    assert red.reroll(red.reroll(red.roll()))["throw"] == 3
+
+
+def test_a_player_sets_a_ref_only_if_made_with_the_right(app, owner):
+    red, trusted = owner.new_player("Red"), owner.new_player("Blue", may_set_ref=True)
+    first = red.roll(max_throws=3)
+    with storing_nothing(app):
+        for refusal in (
+            try_roll(red, "turn-1"),
+            red.post(f"{red.path}/batches", rolls=[{"notation": "2d6", "ref": "turn-1"}]),
+            red.post(f"/v1/rolls/{first['id']}/reroll", ref="turn-1"),
+        ):
+            assert "may_set_ref" in expect(refusal, 403)["detail"]
+    assert trusted.roll(ref="turn-1")["ref"] == "turn-1"
+    assert [player.get("may_set_ref") for player in owner.read(f"{owner.path}/players")["data"]] == [
+        None,
+        True,
+    ]
+
+
+def test_a_rooms_ref_is_for_its_owner_and_its_site(app, api):
+    site = app.new_site()
+    owner = site.new_room(ref="Zqxjkv-42")
+    red = owner.new_player("Red")
+    red.roll()
+    assert [reader.read(owner.path)["ref"] for reader in (site, owner)] == ["Zqxjkv-42"] * 2
+    assert ["Zqxjkv" in all_answers(reader, owner.room) for reader in (api, red, app.new_site())] == [
+        False
+    ] * 3

@@ -91,11 +91,11 @@ def test_a_list_keeps_results_up_to_a_thousand_dice(owner):
 
 
 def test_words_in_a_notation_become_the_label_unless_there_is_one(owner):
-    roll = owner.roll("1d20+5 dex save")
+    roll = owner.roll("1d20+5 dex save", strict=False)
     assert (roll["notation"], roll["label"], len(roll["notices"])) == ("1d20+5", "dex save", 1)
     assert owner.roll("1d20+5 # attack", label="parry")["label"] == "parry"
     assert owner.history()[0] == roll
-    assert expect(owner.post(f"{owner.path}/rolls", notation="1d20+5 dex save", strict=True), 422)
+    assert expect(owner.post(f"{owner.path}/rolls", notation="1d20+5 dex save"), 422)
 
 
 def test_text_is_kept_as_it_was_typed(owner):

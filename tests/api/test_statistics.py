@@ -26,7 +26,7 @@ def test_faces_are_counted_for_the_room_and_for_each_player(owner):
 
 
 def test_rerolled_and_exploded_faces_count(owner):
-    roll = owner.roll("20d6r1!!", rounds=20)
+    roll = owner.roll("20d6rr1!!", rounds=20)
     ((drawn, _),) = json.loads(roll["records"][0]["body"])["draws"]
     assert stats(owner)[6]["count"] == drawn > 400
     assert stats(owner)[6]["faces"][0] > 0

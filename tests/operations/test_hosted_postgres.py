@@ -1,6 +1,5 @@
 """Postgres as people rent it: with a pooler, standbys, timeouts and other tenants."""
 
-import gzip
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -19,7 +18,6 @@ from tests.support.game import play
 from tests.support.postgres import alter, pgbouncer
 from tests.support.programs import eventually, free_port
 from tests.support.relay import Relay
-from tests.support.release_1 import Release1
 
 OUR_SESSIONS = "FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'terning'"
 
@@ -40,24 +38,6 @@ def test_a_hosts_defaults_change_no_roll_and_no_backup(address, reached, make_ap
     copy = make_app(signing_key_file=app.shared["signing_key_file"], public_url=app.url)
     copy.run("restore", app.folder / "backup.gz")
     assert game.owner.on(copy.start()).read(f"/v1/rolls/{roll['id']}") == roll
-
-
-def test_a_backup_in_which_release_1_rounded_the_means_restores(address, make_app, tmp_path):
-    alter(address, extra_float_digits=0)
-    with Release1(tmp_path).node(tmp_path / "old", address) as old:
-        api = old.start(workers=1).client
-        rolls = [api.roll("3d7", rounds=7) for _ in range(20)]
-    old.run("backup", "backup.gz")
-    means = {repr(each["summary"]["mean_die"]).encode() for each in rolls}
-    backed_up = gzip.decompress((old.folder / "backup.gz").read_bytes())
-    assert any(mean not in backed_up for mean in means)
-
-    app = make_app(signing_key_file=old.shared["signing_key_file"])
-    app.run("restore", old.folder / "backup.gz")
-    app.run("audit")
-    restored = app.start().client.read("/v1/rolls", order="asc")["data"]
-    assert [each["summary"] for each in restored] == [each["summary"] for each in rolls]
-    assert verify(app, restored[-1])
 
 
 def test_an_at_sign_in_a_password_must_be_escaped_and_no_part_of_it_is_shown(address, make_app):

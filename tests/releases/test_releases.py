@@ -36,6 +36,8 @@ def assert_the_game_goes_on(app, release, facts):
     assert finish(red, opened, facts["open_seeds"])["status"] == "done"
     assert red.roll()["seq"] == opened["seq"] + 1
     for token, method, path, options, status, body in facts.get("requests", ()):
+        if body.get("you", {}).get("role") in ("player", "anyone"):
+            del body["ref"]  # Only a room's owner and site are told it.
         assert_still_holds(
             expect(app.client.with_token(token).request(method, path, **options), status), body
         )

@@ -12,8 +12,8 @@ def play(node):
     red, gone = owner.new_player("Rød"), owner.new_player("Gone")
     first = expect(red.post(f"{red.path}/rolls", key="turn 1", notation="5d6 # turn 1", max_throws=3), 201)
     finish(red, red.reroll(first, 0, 2, client_commits=commits(seeds)), seeds)
-    owner.post(f"/v1/rolls/{owner.roll('4d6r1!!kh3+2', hidden=True)['id']}/reveal")
-    red.roll("1d20+5 dex save", hidden=True)
+    owner.post(f"/v1/rolls/{owner.roll('4d6rr1!!kh3+2', hidden=True)['id']}/reveal")
+    red.roll("1d20+5 # dex save", hidden=True)
     owner.roll("2d6", rounds=600)
     gone.roll("4dF", label="erased")
     owner.post(f"{owner.path}/erase", player="Gone")
@@ -36,10 +36,10 @@ def _play_league(node):
     """A closed room and a deleted one, whose site key and owner's token have been replaced."""
     old_site = node.new_site("League")
     old_owner, seeds = old_site.new_room(ref="match-1"), new_seeds(3)
-    blue = old_owner.new_player("Blå")
+    blue = old_owner.new_player("Blå", may_set_ref=True)
     batch = [
-        {"notation": "5d6", "ref": "turn-1", "private": True},
-        {"count": 3, "faces": ["Skull", "Shield, round", "Skull"], "ref": "turn-2"},
+        {"notation": "5d6", "ref": "turn-1", "max_throws": 3, "private": True},
+        {"count": 3, "faces": ["Skull", "Shield, round", "Skull"], "ref": "turn-2", "max_throws": 2},
         {"notation": "3d52u + (6d10>=7ds10)"},
         {"notation": "2d6", "private": True, "client_commits": commits(seeds[:2])},
     ]
