@@ -6,6 +6,8 @@ export class TerningError extends Error {
 
 export class NotationError extends TerningError {
   name = "NotationError";
+  /** @type {string | undefined} */
+  canonical;
 }
 
 export class ApiError extends TerningError {

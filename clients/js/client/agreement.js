@@ -6,13 +6,13 @@
 import { heldFaces } from "../dice/roller.js";
 import { plainText } from "../dice/spelling.js";
 import { parse } from "../dice/typed.js";
-import { ensure } from "../errors.js";
+import { ensure, NotationError } from "../errors.js";
 import { brief } from "../verify/shapes.js";
 
 /** @typedef {Record<string, unknown>} Agreement Each signed field's value, a test of it, or undefined for any. */
 
-// As in `1d20+5 attack`. The server refuses words that are a rule, such as `adv`, before anything is opened.
-const LABEL_WORDS = /(?<=[\d)%])\s+(?!(?:[kd][hl]|r[ro]?|df)\b)\p{L}{2}[\p{L}\s]*$/iu;
+// As in `1d20+5 to hit`.
+const TRAILING_WORDS = /(?<=[\d)%])\s+(?!(?:[kd][hl]|r[ro]?|df)\b)\p{L}{2}[\p{L}\s]*$/iu;
 const ROLL_FIELDS =
   "notation sides count modifier dialect strict rounds max_throws faces label player hidden private ref";
 const REROLL_FIELDS = "hold label ref";
@@ -60,12 +60,31 @@ export function refuseUnknownFields(request, kind) {
 }
 
 /**
- * The canonical form of the dice that a request names. Throws a `NotationError` if only a server can read them.
+ * The canonical form of the dice that a request names, where this client is sure of it.
  * @param {RollRequest} request
  */
-export function canonicalOf({ notation, faces, sides = faces?.length, count, modifier }) {
-  const text = notation ?? plainText({ count: count ?? 1, sides, modifier: Number(modifier) });
-  return parse(String(text).replace(LABEL_WORDS, "")).canonical;
+export function ownReading({ notation, dialect, strict, faces, sides = faces?.length, count, modifier }) {
+  if (notation != null) return dialect ? undefined : canonicalOf(String(notation), strict);
+  return canonicalOf(plainText({ count: count ?? 1, sides, modifier: Number(modifier) }), false);
+}
+
+/**
+ * What the text says on its face, whatever its dialect and its last words. It takes a server to confirm that.
+ * @param {RollRequest} request
+ */
+export const literalReading = ({ notation }) =>
+  canonicalOf(String(notation).replace(TRAILING_WORDS, ""), false);
+
+/**
+ * A command such as `/gmroll` changes no dice. The server refuses it for a roll that is not hidden.
+ * @type {(text: string, strict?: boolean) => string | undefined}
+ */
+function canonicalOf(text, strict) {
+  try {
+    return parse(text, { strict, hidden: true }).canonical;
+  } catch (error) {
+    if (!(error instanceof NotationError)) throw error;
+  }
 }
 
 /** @type {(room: string, request: RollRequest, canonical: string) => Agreement} */

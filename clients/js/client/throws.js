@@ -8,12 +8,13 @@
 import { commitTo, newSeed } from "../dice/stream.js";
 import { ApiError, CheckError, ContradictionError, ensure, NotationError } from "../errors.js";
 import { textOf } from "../log/notes.js";
-import { canonicalOf, holdTo, rerollAgreement, rollAgreement } from "./agreement.js";
+import { holdTo, literalReading, ownReading, rerollAgreement, rollAgreement } from "./agreement.js";
 import { newIdempotencyKey, path } from "./http.js";
 
 /** @typedef {(commits: string[][], options: RollOptions) => Promise<Roll[]>} Opener Sends the opening request. */
 
 const FINISHED_AT_ONCE = 6;
+const NO_BREAK_SPACE = "\u00A0";
 
 /** @param {Roll | string} roll */
 export const idOf = (roll) => (typeof roll === "string" ? roll : roll.id);
@@ -44,7 +45,11 @@ export class Throws {
 
   /** @type {(room: string, request: RollRequest, options: RollOptions) => Promise<Agreement>} */
   async agreeOnRoll(room, request, { canonical, signal }) {
-    return rollAgreement(room, request, canonical ?? (await this.#readNotation(request, signal)));
+    return rollAgreement(
+      room,
+      request,
+      canonical ?? ownReading(request) ?? (await this.#readNotation(request, signal)),
+    );
   }
 
   /**
@@ -52,21 +57,18 @@ export class Throws {
    * @type {(request: RollRequest, signal?: AbortSignal) => Promise<string>}
    */
   async #readNotation(request, signal) {
-    const { notation, faces, sides = faces?.length, count, modifier, dialect } = request;
-    let own;
-    let fault = `does not read the dialect ${dialect}`;
-    try {
-      own = canonicalOf(request);
-      if (!dialect) return own;
-    } catch (error) {
-      if (!(error instanceof NotationError)) throw error;
-      fault = error.message;
-    }
-    const query = notation ? { notation, dialect } : { sides, count, modifier };
-    const { notation: reading } = await this.http.json("GET", "/v1/setup", { query, signal });
-    if (own && own === reading) return own;
-    const advice = `The server reads it as ${reading}; if that is right, write that or give it as \`canonical\``;
-    throw new NotationError(`this client ${fault}. ${advice}.`);
+    const { notation, faces, sides = faces?.length, count, modifier, dialect, strict } = request;
+    // In a query a space may have been a plus, but a no-break space is read as a space is in a roll's JSON.
+    const query = notation
+      ? { notation: String(notation).replaceAll(" ", NO_BREAK_SPACE), dialect, strict: strict ?? true }
+      : { sides, count, modifier };
+    const { notation: canonical } = await this.http
+      .json("GET", "/v1/setup", { query, signal })
+      .catch(withSpaces);
+    if (canonical === literalReading(request)) return canonical;
+    const advice = "If that is right, give it as the option `canonical`";
+    const message = `this client cannot read the notation, which the server reads as ${canonical}. ${advice}.`;
+    throw Object.assign(new NotationError(message), { canonical });
   }
 
   /** @type {(parent: Roll | string, request: RerollRequest, options: RollOptions) => Promise<Agreement>} */
@@ -177,6 +179,15 @@ export class Throws {
     await this.accept(roll, {}, signal);
     return roll;
   }
+}
+
+/**
+ * Throws a refusal with plain spaces again where it repeats the text, as its readings do.
+ * @type {(error: unknown) => never}
+ */
+function withSpaces(error) {
+  if (!(error instanceof ApiError && error.problem.errors)) throw error;
+  throw new ApiError(JSON.parse(JSON.stringify(error.problem).replaceAll(NO_BREAK_SPACE, " ")));
 }
 
 /**

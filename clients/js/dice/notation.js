@@ -10,7 +10,9 @@ const MAX_LENGTH = 500;
 const MAX_NUMBER = 1_000_000;
 const MAX_SIDES = 10_000;
 const MAX_DICE = 1_000;
-const DIVISIONS = ["floor", "ceil", "round"];
+
+/** @param {string} name */
+export const isRounding = (name) => name === "floor" || name === "ceil" || name === "round";
 
 /**
  * @param {string} text
@@ -136,7 +138,9 @@ class NotationReader {
 
   /** @returns {Expression} */
   signed() {
-    return this.take("-") ? { type: "negate", of: this.atom() } : this.atom();
+    if (!this.take("-")) return this.atom();
+    const of = this.atom();
+    return of.type === "negate" ? of.of : { type: "negate", of };
   }
 
   /** @returns {Expression} */
@@ -152,7 +156,7 @@ class NotationReader {
       this.require(of.length === 1 || name === "min" || name === "max", "one expression in the brackets");
       if (!name) return of[0].type === "binary" ? { ...of[0], enclosed: true } : of[0];
       const divides = of[0].type === "binary" && of[0].op === "/";
-      this.require(divides || !DIVISIONS.includes(name), `a division in ${name}`);
+      this.require(divides || !isRounding(name), `a division in ${name}`);
       return { type: "call", name, of };
     }
     this.require(!name, "(");

@@ -19,8 +19,8 @@ const MAX_DICE_PER_ROLL = 1_000_000;
 const MAX_THROWS_PER_ROLL = 2_000_000;
 
 /** @type {typeof Public.rollDice} */
-export async function rollDice(text, { rounds = 1, held = [], serverSeed, clientSeeds = [] } = {}) {
-  const notation = parse(text);
+export async function rollDice(text, { strict, rounds = 1, held = [], serverSeed, clientSeeds = [] } = {}) {
+  const notation = parse(text, { strict });
   checkSetup(notation, rounds, held);
   const stream = serverSeed ? await FaceStream.ofSeeds(serverSeed, clientSeeds) : FaceStream.ofDevice();
   const { results } = await throwDice(notation, rounds, held, stream);

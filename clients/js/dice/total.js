@@ -137,7 +137,7 @@ const OPERATIONS = {
  * Works from the remainder, which is exact where a floating-point quotient is not.
  * @type {(dividend: number, divisor: number, rounding: "floor" | "ceil" | "round") => number}
  */
-function divide(dividend, divisor, rounding) {
+export function divide(dividend, divisor, rounding) {
   if (divisor < 0) return divide(-dividend, -divisor, rounding);
   const signedRest = dividend % divisor;
   const floor = (dividend - signedRest) / divisor - Number(signedRest < 0);

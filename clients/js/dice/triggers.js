@@ -20,6 +20,9 @@ export const faceOffset = ({ fate }) => (fate ? 2 : 0);
 /** @type {(die: {fate: boolean, sides: number}) => [lowest: number, highest: number]} */
 export const valueRange = (die) => [1 - faceOffset(die), die.sides - faceOffset(die)];
 
+/** @type {(die: {fate: boolean, sides: number}) => number[]} */
+export const valuesOf = (die) => Array.from({ length: die.sides }, (_, nth) => nth + 1 - faceOffset(die));
+
 /**
  * How many faces one die of the term draws on average. Infinity if it never stops.
  * @param {DiceTerm} term
@@ -27,8 +30,7 @@ export const valueRange = (die) => [1 - faceOffset(die), die.sides - faceOffset(
 export function expectedThrows(term) {
   const { rerolls, explode, sides } = term;
   if (!rerolls.length && !explode) return 1;
-  const [lowest] = valueRange(term);
-  const values = Array.from({ length: sides }, (_, nth) => lowest + nth);
+  const values = valuesOf(term);
   const staying = values.filter((value) => !rerolls.some(({ trigger }) => matches(trigger, value)));
   if (!staying.length && !rerolls[0].once) return Infinity;
 

@@ -38,7 +38,6 @@ export interface HistoryQuery {
   player?: string;
   ref?: string;
   status?: "open" | "done";
-  named_by_owner?: boolean;
   since?: string | Date;
   until?: string | Date;
   /** How many rolls each request fetches. The iterator goes on to the end. */
@@ -147,9 +146,9 @@ export interface Room {
   created_at: string;
   last_seq: number;
   /** Whether it takes one of the room's tokens, or its site key, to read it. */
-  members_only: boolean;
+  members_only?: boolean;
   /** Shown only to the owner and the site. */
-  ref?: string | null;
+  ref?: string;
   closed?: boolean;
 }
 
@@ -163,7 +162,7 @@ export interface Player {
   id: string;
   name: string | null;
   revoked: boolean;
-  may_set_ref: boolean;
+  may_set_ref?: boolean;
   created_at: string;
 }
 
@@ -186,6 +185,8 @@ export interface Setup {
   notices: Notice[];
   share_url: string;
   faces?: string[];
+  /** The text asks for a hidden roll, as `/gmroll` does. `notation` does not say so. */
+  secret?: boolean;
   /** In the language that `explain` named. */
   explanation?: string;
 }

@@ -208,6 +208,11 @@ export class Terning {
 }
 
 declare module "./checking.js" {
+  interface NotationError {
+    /** The server's reading, where it has one. To roll that, give it as the option `canonical`. */
+    canonical: string | undefined;
+  }
+
   interface ApiError {
     /** What a refused notation may have meant. */
     readings: Api.Reading[];

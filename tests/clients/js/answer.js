@@ -19,9 +19,9 @@ const jobs = {
     return { canonical, terms: termsOf(notation), results, summary: summaryOf(results), draws, digest };
   },
 
-  parse(typed) {
+  parse({ notation, ...options }) {
     try {
-      return parse(typed).canonical;
+      return parse(notation, options).canonical;
     } catch (error) {
       if (error instanceof NotationError) return null;
       throw error;

@@ -24,7 +24,7 @@ const seqs = (rolls) => rolls.map(({ seq }) => seq);
 
 test("a turn is two-step, keeps its holds, and verifies as a whole", async () => {
   const [room, owner] = await newRoom();
-  const { token, id } = await owner.addPlayer(room, { name: "Åse" });
+  const { token, id } = await owner.addPlayer(room, { name: "Åse", may_set_ref: true });
   const player = owner.withToken(token);
   assert.equal((await player.getRoom(room)).you.name, "Åse");
   const first = await player.roll(room, { notation: "5T6 # Yatzy", max_throws: 3, ref: "turn-1" });
@@ -53,13 +53,21 @@ test("a turn is two-step, keeps its holds, and verifies as a whole", async () =>
 });
 
 test("notation that only the server reads needs the caller's word", async () => {
-  const typed = { notation: "5d10>=8!" };
-  await assert.rejects(anyone.roll("lobby", typed), { name: "NotationError", message: /5d10!10>=8/ });
-  const { notation: canonical } = await anyone.setup(typed);
-  assert.equal((await anyone.roll("lobby", typed, { canonical })).notation, canonical);
-  assert.equal((await anyone.roll("lobby", { notation: "d20+5 to hit" })).label, "to hit");
-  for (const notation of ["1d20 adv", "1d"])
-    await assert.rejects(anyone.roll("lobby", { notation }), { status: 422 });
+  const [room, owner] = await newRoom();
+  for (const [notation, canonical] of [
+    ["5d10>=8!", "5d10!10>=8"],
+    ["4d6min2rr1>=5", "4d6rr1min2>=5"],
+    ["4d6kh 3", "4d6kh3"],
+  ]) {
+    await assert.rejects(owner.roll(room, { notation }), { name: "NotationError", canonical });
+    assert.equal((await owner.roll(room, { notation }, { canonical })).notation, canonical);
+  }
+  for (const notation of ["1d20 adv", "1d", "2d20[attack] kh", "2d6 3"])
+    await assert.rejects(owner.roll(room, { notation }), { status: 422 });
+  const readings = [{ notation: "5d10>=7" }, { notation: "5d10>=8" }];
+  await assert.rejects(owner.roll(room, { notation: "5d10>7" }), { readings });
+  assert.equal((await owner.updateRoom(room, { name: "Typed" })).last_seq, 3);
+  assert.equal((await anyone.setup({ notation: "2T6" })).notation, "2d6");
   assert.equal((await anyone.odds({ notation: "2d6+1" })).mean, 8);
 });
 
@@ -163,6 +171,7 @@ test("a site finds its rooms, follows their changes and replaces a token", async
   await site.createRoom();
   assert.equal((await all(site.rooms({ limit: 1 }))).length, 2);
   assert.equal((await all(site.rooms({ ref: "match-1" })))[0].id, id);
+  assert.deepEqual(await site.eraseEverywhere({ player: "Nobody" }), { rooms: [] });
   const replaced = await site.withToken(owner_token).replaceOwnerToken(id);
   await assert.rejects(site.withToken(owner_token).getRoom(id), { status: 401 });
   await site.withToken(replaced.owner_token).roll(id, { sides: 6 });
@@ -221,6 +230,8 @@ test("the device rolls and holds with no server", async () => {
   const { summary } = await rollDice("100d6", { rounds: 1000 });
   assert.deepEqual([summary.lowest, summary.highest], [1, 6]);
   await assert.rejects(rollDice("101d6", { rounds: 10_000 }), { name: "NotationError" });
+  await assert.rejects(rollDice("2d6>=6"), { name: "NotationError" });
+  assert.equal((await rollDice("2d6>=6", { strict: false })).results[0].dice.length, 2);
 });
 
 test("a client that is logged does not show its token", () => {
