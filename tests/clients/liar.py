@@ -14,7 +14,7 @@ from terning.dice.stream import server_commit
 from terning.tlog.merkle import leaf_hash
 from terning.tlog.notes import SigningKey, note_text
 
-PASSED_ON = ("Authorization", "Idempotency-Key")
+PASSED_ON = ("Accept-Language", "Authorization", "Idempotency-Key")
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ def lying_in_front_of(node):
                 is_bytes = isinstance(answer.body, bytes)
                 self.wfile.write(answer.body if is_bytes else json.dumps(answer.body).encode())
 
-        do_GET = do_DELETE = do_POST
+        do_GET = do_PATCH = do_DELETE = do_POST
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as proxy:
         liar = Liar(node, f"http://127.0.0.1:{proxy.server_port}")

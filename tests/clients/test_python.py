@@ -80,7 +80,7 @@ def test_a_mistake_is_refused_before_anything_is_sent(python_client, liar, table
 
 
 def test_a_private_turn_is_checked_by_its_player_alone(site, anyone, room):
-    red = anyone.with_token(site.add_player(room, name="Red")["token"])
+    red = anyone.with_token(site.add_player(room, name="Red", may_set_ref=True)["token"])
     first = red.roll(room, notation="5d6", private=True)
     second = red.reroll(first["id"], hold=(4, 1), ref="again")
     assert (second["private"], second["held"], second["player"]) == (True, [1, 4], "Red")

@@ -43,7 +43,7 @@ def test_openapi_python_client_plays_a_game_and_gets_its_export(sqlite_server, t
         def call(operation, **options):
             return import_module(f"generated.api.{operation}").sync(owner.room, client=client, **options)
 
-        roll = call("rolls.roll_in_room", body=models.NewRoll(notation="1d20 + 5 dex save"))
+        roll = call("rolls.roll_in_room", body=models.NewRoll(notation="1d20 + 5 # dex save"))
         assert (roll.notation, roll.label, roll.seq) == ("1d20+5", "dex save", 1)
         assert call("history.list_rolls").data == [roll]
         assert call("rolls.roll_in_room", body=models.NewRoll(notation="2d6+")).status == 422

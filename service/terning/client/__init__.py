@@ -16,7 +16,6 @@ from terning.client.models import (
     Event,
     Player,
     Pledge,
-    Reading,
     Result,
     Roll,
     RollRequest,
@@ -25,7 +24,7 @@ from terning.client.models import (
     Ticket,
 )
 from terning.client.seeds import commit_to, new_seed
-from terning.dice import NotationError
+from terning.dice import NotationError, Reading
 from terning.verify import Report, verify
 
 __all__ = [

@@ -34,11 +34,16 @@ class Expected:
 
     @classmethod
     def of_roll(cls, room: str, request: RollRequest) -> Self:
-        """Raises `NotationError` for dice that cannot be rolled."""
-        notation = dice.parse(_notation_in(request), dialect=request.get("dialect"))
+        """Raises `NotationError` for dice that the server would refuse."""
+        # Numbers in fields can mean only one thing.
+        strict = _flag(request, "strict", default=True) and request.get("notation") is not None
+        notation = dice.parse(_notation_in(request), strict=strict, dialect=request.get("dialect"))
         rounds, max_throws = request.get("rounds", 1), request.get("max_throws")
         notation.check_rounds(rounds)
-        private = _is_set(request.get("private"))
+        private = _flag(request, "private")
+        hidden = _flag(request, "hidden") or private
+        if notation.secret and not hidden:
+            raise dice.NotationError("secret_command", 0)
         return cls(
             room,
             notation.canonical,
@@ -47,7 +52,7 @@ class Expected:
             _text(request.get("label")) or notation.label,
             request.get("faces"),
             request.get("ref"),
-            hidden=_is_set(request.get("hidden")) or private,
+            hidden=hidden,
             private=private,
             player=request.get("player"),
         )
@@ -110,11 +115,12 @@ def _notation_in(request: RollRequest) -> str:
     return f"{request.get('count', 1)}d{sides}{modifier}"
 
 
-def _is_set(flag: bool | None) -> bool:
+def _flag(request: RollRequest, name: str, *, default: bool = False) -> bool:
     """The API takes more spellings. One that was misread here would leave a roll open, and its ref taken."""
+    flag = request.get(name)
     if flag not in (None, False, True):
-        raise TypeError("`hidden` and `private` are True or False.")
-    return bool(flag)
+        raise TypeError(f"`{name}` is True or False.")
+    return default if flag is None else bool(flag)
 
 
 def _text(typed: str | None) -> str | None:

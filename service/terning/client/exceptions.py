@@ -1,9 +1,10 @@
 """What the client raises: the server refused or stayed away, or its answer did not hold."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from terning.client.models import Reading
+from terning.dice import NotationError, Reading
+from terning.words import ENGLISH, LANGUAGES, language_code
 
 
 class TerningError(Exception):
@@ -23,14 +24,34 @@ class ApiError(TerningError):
         self.retry_after = retry_after
 
     @property
-    def readings(self) -> list[Reading]:
-        """What a refused notation may have meant."""
-        return [reading for error in self.problem.get("errors", ()) for reading in error.get("readings", ())]
+    def readings(self) -> tuple[Reading, ...]:
+        """What a refused notation may have meant, as a `NotationError` has it."""
+        return tuple(
+            Reading(reading["notation"], reading.get("rounds"))
+            for error in self.problem.get("errors", ())
+            for reading in error.get("readings", ())
+        )
 
     @property
     def passing(self) -> bool:
         """Whether the same request may yet succeed. It may also have succeeded already."""
         return self.status in (0, 408, 429) or self.status >= 500
+
+
+class TranslatedNotationError(NotationError):
+    """A refusal by the client itself, in the language that the server would word it in."""
+
+    language = ENGLISH.code
+
+    @classmethod
+    def of(cls, error: NotationError, language: str) -> Self:
+        translated = cls(error.code, error.position, error.rewrite, error.params, error.readings)
+        translated.language = language_code(language)
+        return translated
+
+    @property
+    def detail(self) -> str:
+        return self.describe(LANGUAGES.get(self.language, ENGLISH))
 
 
 class CheckError(TerningError):

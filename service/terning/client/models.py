@@ -55,19 +55,11 @@ class HistoryQuery(TypedDict, total=False):
     since: str | None
     until: str | None
     limit: int
-    named_by_owner: bool
 
 
 class RoomChanges(TypedDict, total=False):
     name: str | None
     members_only: bool
-
-
-class Reading(TypedDict):
-    """One thing that a notation may have meant. It can be sent as it stands."""
-
-    notation: str
-    rounds: NotRequired[int]
 
 
 class Term(TypedDict):
@@ -176,8 +168,8 @@ class Room(TypedDict):
     url: str
     created_at: str
     last_seq: int
-    members_only: bool
-    ref: NotRequired[str | None]
+    members_only: NotRequired[bool]
+    ref: NotRequired[str]
     """Shown only to the owner and the site."""
     closed: NotRequired[bool]
     you: NotRequired[dict[str, str | None]]
@@ -191,7 +183,7 @@ class Player(TypedDict):
     id: str
     name: str | None
     revoked: bool
-    may_set_ref: bool
+    may_set_ref: NotRequired[bool]
     created_at: str
 
 

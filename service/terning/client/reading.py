@@ -70,6 +70,7 @@ class ReadingCalls:
 
         `after` is an event's id, or -1 for the beginning. Without it, events start when the loop does.
         With `all`, there are `erased`, `closed` and `deleted` events too.
+        A refusal raises, as when the room becomes members-only or the token is revoked.
         """
         failures = 0
         while True:

@@ -43,7 +43,7 @@ class RollingCalls(StepCalls):
         path = room_path(room, "/rolls")
         if not checked:
             return cast(Roll, self._transport.post_once(path, request, idempotency_key))
-        return self._in_two_steps(path, request, Expected.of_roll(segment(room), request), idempotency_key)
+        return self._in_two_steps(path, request, self._expected_roll(room, request), idempotency_key)
 
     @overload
     def reroll(
@@ -106,7 +106,7 @@ class RollingCalls(StepCalls):
         path, key = room_path(room, "/batches"), idempotency_key or new_idempotency_key()
         if not checked:
             return resumable(lambda: list(self._transport.post(path, {"rolls": requests}, key)["data"]))
-        expected = [Expected.of_roll(segment(room), request) for request in requests]
+        expected = [self._expected_roll(room, request) for request in requests]
         seeds = [new_seed() for _ in requests]
         bodies = [with_commits(one, [commit_to(seed)]) for one, seed in zip(requests, seeds, strict=True)]
         known = self._known_before(segment(room), idempotency_key)
@@ -129,7 +129,7 @@ class RollingCalls(StepCalls):
         self, room: str, *, idempotency_key: str | None = None, **request: Unpack[RollRequest]
     ) -> Ticket:
         """Open a roll that anyone with the ticket's `url` can throw, once and with no token."""
-        seed, expected = new_seed(), Expected.of_roll(segment(room), request)
+        seed, expected = new_seed(), self._expected_roll(room, request)
         opening = self._opening(
             room_path(room, "/rolls"), request, expected, [commit_to(seed)], idempotency_key
         )

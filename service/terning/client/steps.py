@@ -7,12 +7,13 @@ from urllib.parse import parse_qs, urlsplit
 
 from terning.client.agreement import Expected, open_body
 from terning.client.checking import blaming, expect
-from terning.client.exceptions import CheckError
+from terning.client.exceptions import CheckError, TranslatedNotationError
 from terning.client.memory import contradiction, entry_of
 from terning.client.models import Agreed, Pledge, RerollRequest, Roll, RollRequest, ThrownRoll
 from terning.client.reading import ReadingCalls
 from terning.client.seeds import commit_to
 from terning.client.transport import new_idempotency_key, resumable, roll_path, room_path, segment
+from terning.dice import NotationError
 from terning.verify import CheckedRoll
 
 _FINISHED_AT_ONCE = 6
@@ -28,7 +29,7 @@ class StepCalls(ReadingCalls):
         **request: Unpack[RollRequest],
     ) -> Roll:
         """Fix a roll's number and settings. Its dice wait for a seed for each commit."""
-        expected = Expected.of_roll(segment(room), request)
+        expected = self._expected_roll(room, request)
         path = room_path(room, "/rolls")
         return resumable(self._opening(path, request, expected, client_commits, idempotency_key))
 
@@ -56,7 +57,7 @@ class StepCalls(ReadingCalls):
         if reroll:
             expected = self._expected_reroll(agreed["parent"], cast(RerollRequest, agreed))
         else:
-            expected = Expected.of_roll(segment(room), agreed)
+            expected = self._expected_roll(room, agreed)
         roll, _ = self._at_hand(roll)
         with blaming(roll):
             expect("room", roll["room"], segment(room))
@@ -172,6 +173,14 @@ class StepCalls(ReadingCalls):
             return roll, self._checker.check(roll)
         fetched = self._transport.get(roll_path(roll))
         return fetched, self._checker.check(fetched, id=segment(roll))
+
+    def _expected_roll(self, room: str, request: RollRequest) -> Expected:
+        try:
+            return Expected.of_roll(segment(room), request)
+        except NotationError as error:
+            if language := self._transport.language:
+                raise TranslatedNotationError.of(error, language) from None
+            raise
 
     def _expected_reroll(self, parent: Roll | str, request: RerollRequest) -> Expected:
         roll, checked = self._at_hand(parent)
