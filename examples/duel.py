@@ -7,6 +7,8 @@ of their own, with TERNING_SERVER, TERNING_KEY and ROOM set.
     Blue:  python duel.py open TOKEN COMMIT   opens the roll, sends Blue's seed, and prints the roll's id
     Red:   python duel.py answer ROLL         checks the roll, sends Red's seed, and prints the winner
     Blue:  python duel.py result              prints the winner
+
+TOKEN is Blue's, made with `may_set_ref`.
 """
 
 import json
@@ -16,8 +18,8 @@ from pathlib import Path
 
 from terning.client import Pledge, Roll, RollRequest, Terning, commit_to, new_seed
 
-# A room takes a ref once, so whoever dislikes the dice cannot open the duel again.
-DUEL: RollRequest = {"notation": "1d2", "label": "1: Red wins, 2: Blue wins", "ref": "duel"}
+# A room takes a ref once, so whoever dislikes the dice can neither open the duel again nor reroll it.
+DUEL: RollRequest = {"notation": "1d2", "label": "1: Red wins, 2: Blue wins", "ref": "duel", "max_throws": 1}
 ROOM = os.environ["ROOM"]
 SEED, PLEDGE = Path("seed.txt"), Path("pledge.json")
 dice = Terning(os.environ["TERNING_SERVER"], key=os.environ["TERNING_KEY"])

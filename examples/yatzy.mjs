@@ -1,13 +1,15 @@
-// One Yatzy turn that the server cannot rig. Usage: node yatzy.mjs SERVER_URL VERIFIER_KEY
-import { Terning } from "../clients/js/terning.js"; // Once it is installed: "terning-client".
+// One Yatzy turn that nobody can rig. Usage: node yatzy.mjs SERVER_URL VERIFIER_KEY
+import { commitTo, newSeed, Terning } from "../clients/js/terning.js"; // Once installed: "terning-client".
 
 const [server, key] = process.argv.slice(2);
-const site = new Terning(server, { key });
-const room = await site.createRoom({ name: "Yatzy" });
-const red = await site.withToken(room.owner_token).addPlayer(room.id, { name: "Red" });
-const player = site.withToken(red.token);
+const red = new Terning(server, { key }); // Red has no token, and so throws only what the site opens.
+const { id: room, url, owner_token } = await red.createRoom({ name: "Yatzy" });
+const site = red.withToken(owner_token);
+const turn = { notation: "5d6", player: "Red", ref: "red-turn-1", max_throws: 3 };
 
-let roll = await player.roll(room.id, { notation: "5d6", max_throws: 3, ref: "red-turn-1" });
+let seed = newSeed(); // Red's, for one throw. The site gets only its commit.
+let open = await site.open(room, { ...turn, client_commits: [await commitTo(seed)] });
+let roll = await red.finish(await red.pledge(open, { ...turn, room, seed }));
 for (;;) {
   const { dice } = roll.results[0];
   console.log(`Throw ${roll.throw}: ${dice.join(" ")}`);
@@ -15,7 +17,9 @@ for (;;) {
   const commonest = dice[times.indexOf(Math.max(...times))];
   const hold = [...dice.keys()].filter((position) => dice[position] === commonest);
   if (hold.length === 5 || roll.throw === 3) break;
-  roll = await player.reroll(roll, { hold });
+  seed = newSeed();
+  open = await site.openReroll(roll, { hold, client_commits: [await commitTo(seed)] });
+  roll = await red.finish(await red.pledge(open, { parent: roll, hold, seed }));
 }
 
-console.log(`Anyone can check it: terning verify ${room.url} --key ${key}`);
+console.log(`Anyone can check it: terning verify ${url} --key ${key}`);

@@ -37,6 +37,7 @@ def test_a_checked_yatzy_turn_takes_under_30_lines(sqlite_server, name):
     assert throws == [
         f"Throw {roll['throw']}: {' '.join(map(str, roll['results'][0]['dice']))}" for roll in history
     ]
+    assert {(roll["player"], roll["by"], roll["max_throws"]) for roll in history} == {("Red", "owner", 3)}
     assert "two-step roll" in invoke(sqlite_server, *arguments).stdout
     assert len((EXAMPLES / name).read_text().splitlines()) < 30
 
@@ -49,7 +50,8 @@ def test_two_players_duel_in_turn_with_seeds_that_only_they_hold(sqlite_server, 
         (tmp_path / player).mkdir(exist_ok=True)
         return run(sys.executable, EXAMPLES / "duel.py", *arguments, cwd=tmp_path / player, env=env).strip()
 
-    roll_id = step("blue", "open", owner.new_player("Blue").token, step("red", "commit"))
+    blue = owner.post(f"{owner.path}/players", name="Blue", may_set_ref=True).json()["token"]
+    roll_id = step("blue", "open", blue, step("red", "commit"))
     assert owner.read(f"/v1/rolls/{roll_id}")["waiting_for"] == [0]
     told = {step("red", "answer", roll_id), step("blue", "result")}
     [roll] = owner.history()
