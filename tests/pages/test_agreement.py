@@ -16,7 +16,7 @@ DATA = Path(__file__).parents[1] / "data"
 CASES = json.loads((DATA / "notation-cases.json").read_bytes())
 NOTATIONS = sorted(
     {
-        dice.parse(case["notation"], dialect=case.get("dialect")).canonical
+        dice.parse(case["notation"], dialect=case.get("dialect"), strict=False).canonical
         for case in CASES
         if "refuse" not in case
     }
@@ -24,8 +24,12 @@ NOTATIONS = sorted(
 SEED = bytes(range(32))
 
 
+def signed(notation):
+    return dice.parse(notation, strict=False)
+
+
 def thrown(notation, rounds):
-    results = dice.roll(notation, rounds=rounds, server_seed=SEED).results()
+    results = dice.roll(notation, rounds=rounds, server_seed=SEED, strict=False).results()
     return {"notation": notation, "held": [], "results": results}
 
 
@@ -44,7 +48,7 @@ def test_dice_that_were_clamped_dropped_or_fated_can_be_held(visit):
 
 def test_the_scripts_read_a_notation_and_its_dice_as_the_server_does(visit):
     read = """async (shape, rolls) => {
-        const {parse} = await import("/client/dice/typed.js");
+        const {parseCanonical: parse} = await import("/client/dice/notation.js");
         const {diceOf} = await import("/assets/scripts/dice/round.js");
         return rolls.map(roll => [
             shape.written(roll.notation),
@@ -53,12 +57,12 @@ def test_the_scripts_read_a_notation_and_its_dice_as_the_server_does(visit):
             roll.results.map(round => diceOf(roll, round).map(die => die.marks)),
         ]);
     }"""
-    rolls = [thrown(notation, rounds=4) for notation in NOTATIONS if dice.parse(notation).dice <= 20]
+    rolls = [thrown(notation, rounds=4) for notation in NOTATIONS if signed(notation).dice <= 20]
     answers = json.loads(visit("/?lang=nb").run("dice/shape.js", in_text(read), json.dumps(rolls)))
     for roll, (written, modifier, counts, marked) in zip(rolls, answers, strict=True):
-        notation = dice.parse(roll["notation"])
+        notation = signed(roll["notation"])
         assert written == spelling.written(LANGUAGES["nb"], notation.canonical)
-        assert dice.parse(written).canonical == notation.canonical
+        assert signed(written).canonical == notation.canonical
         assert (modifier, counts) == (
             marks.modifier_of(notation._tree),
             marks.counts_successes(notation._tree),

@@ -46,8 +46,8 @@ def test_the_explanation_comes_when_the_server_answers_again(visit):
     visitor = visit()
     visitor.page.clock.install()
     with visitor.outage("**/v1/setup?*"):
-        visitor("#notation").fill("2d10>=10")
-        expect(visitor("#echo")).to_contain_text("2d10>=10")
+        visitor("#notation").fill("5d10>=10")
+        expect(visitor("#echo")).to_contain_text("5d10>=10")
         expect(visitor("#explanation")).to_be_empty()
     visitor.page.clock.fast_forward(5000)
     expect(visitor("#explanation")).to_contain_text("count those that show 10 or more")

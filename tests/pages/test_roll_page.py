@@ -143,10 +143,10 @@ def test_a_line_tells_the_throw_and_its_holds_and_names_nobody_who_gave_no_name(
 
 def test_a_name_that_the_owner_typed_is_marked_in_titles_and_on_neighbours(reader):
     owner = reader.new_room()
-    typed = [owner.roll(player="Red", hidden=hidden) for hidden in (False, True)]
+    typed, hidden = (owner.roll(player="Red", hidden=hidden) for hidden in (False, True))
     marked = "Red (name typed by the room&#39;s owner)"
-    for roll in typed:
-        page = reader.get(roll["url"]).text
-        assert f"<title>{marked}: " in page
-        assert f"<bdi>{marked}</bdi></small>" in page
-    assert reader.get(f"/v1/rolls/{typed[1]['id']}/table", format="markdown").status_code == 401
+    assert f"<title>{marked}: " in reader.get(typed["url"]).text
+    page = reader.get(hidden["url"]).text
+    assert f"<bdi>{marked}</bdi></small>" in page
+    assert "<title>Red" not in page
+    assert reader.get(f"/v1/rolls/{hidden['id']}/table", format="markdown").status_code == 401

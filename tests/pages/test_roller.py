@@ -15,6 +15,7 @@ def test_two_dice_are_rolled_into_a_private_room_that_the_first_roll_makes(visit
 
     dice = visitor.roll()
     first = api.read(f"/v1/rolls/{visitor.roll_id()}")
+    assert api.get(f"/v1/rooms/{first['room']}/rolls").status_code == 401
     assert first["results"][0]["dice"] == dice
     assert (first["room"] != "lobby", first["seq"], len(first["records"])) == (True, 1, 2)
     expect(visitor("#score-total")).to_have_text(str(sum(dice)))
@@ -161,16 +162,6 @@ def test_other_bad_values_are_refused_beside_their_field(visit):
     assert visitor.writes() == []
 
 
-def test_notation_errors_and_notices_are_translated_and_offer_their_rewrite(visit):
-    visitor = visit(locale="nb-NO", refused=[422])
-    visitor("#notation").fill("3T6<=10")
-    expect(visitor("#notation-message")).to_contain_text("En sammenligning rett etter terninger")
-    visitor("#notation-message button").click()
-    expect(visitor("#echo code")).to_have_text("(3T6)<=10")
-    visitor("#notation").fill("T66")
-    expect(visitor("#notation-message.notice")).to_contain_text("T66 er her én terning")
-
-
 def test_the_odds_give_at_least_for_each_total(visit):
     visitor = visit()
     expect(visitor("#odds-chart .bar")).to_have_count(11)
@@ -264,15 +255,6 @@ def test_named_faces_are_thrown_shared_and_listed_by_name(visit, api):
     expect(visitor("#faces-message")).to_contain_text("fit dice with 4 sides and no modifier")
 
 
-def test_a_repeat_is_offered_as_rounds(visit):
-    visitor = visit(refused=[422])
-    visitor("#notation").fill("6x4d6kh3")
-    offers = visitor("#notation-message button")
-    expect(offers).to_have_text(["Try 6 rounds of 4d6kh3"])
-    offers.first.click()
-    expect(visitor("#tray-title")).to_have_text("6 × 4d6kh3")
-
-
 def test_the_score_adds_up_here_and_on_the_rolls_own_page(visit):
     visitor = visit()
     for notation, figures in [
@@ -295,7 +277,7 @@ def test_the_score_adds_up_here_and_on_the_rolls_own_page(visit):
 def test_nothing_moves_a_control_while_it_is_pressed(visit):
     visitor = visit(refused=[422])
     visitor("#rounds").fill("2.7")
-    visitor("#notation").fill("5d10>7")
+    visitor("#notation").fill("5d10>=7")
     visitor("#roll").hover()
     visitor.page.mouse.down()
     pressed_at = visitor("#roll").bounding_box()
@@ -303,7 +285,7 @@ def test_nothing_moves_a_control_while_it_is_pressed(visit):
     assert visitor("#roll").bounding_box() == pressed_at
     visitor.page.mouse.up()
     expect(visitor("#rounds-rows tbody tr")).to_have_count(2)
-    expect(visitor("#notation-message.notice")).not_to_be_empty()
+    expect(visitor("#rounds-message.notice")).not_to_be_empty()
 
     visitor("#rounds").fill("3.7")
     visitor("#on-device").click()

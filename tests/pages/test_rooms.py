@@ -7,6 +7,7 @@ from tests.pages.visitor import MARKUP, link_of
 
 def test_a_game_master_and_a_player_in_two_browsers(visit, sqlite_server):
     master = visit("/rooms")
+    expect(master("#readers")).to_contain_text("Anyone with the room's address")
     master("#room-name").fill("Thursday")
     master("#make-room button").click()
     expect(master("#role")).to_have_text("You are the game master.")
@@ -40,7 +41,7 @@ def test_a_game_master_and_a_player_in_two_browsers(visit, sqlite_server):
         assert "Ambush" not in master.download(export).read_text()
     master("#export-hidden").check()
     assert "Ambush" in master.download("[data-export=csv]").read_text()
-    master("#feed button:text-is('Reveal')").click()
+    master.confirm("#feed button:text-is('Reveal')")
     expect(player("#feed li").first).to_contain_text("Ambush")
     expect(player("#feed .result")).to_have_text([str(secret), str(total)])
 
@@ -80,7 +81,7 @@ def test_a_player_rolls_for_the_game_masters_eyes_or_for_both(visit, api):
     dice = player.roll()
     assert [roll["results"] for roll in api.read(f"{owner.path}/rolls")["data"]] == [None, None]
     assert owner.history()[1]["results"][0]["dice"] == dice
-    player("#feed button:text-is('Reveal')").click()
+    player.confirm("#feed button:text-is('Reveal')")
     expect(player("#feed .pill.hidden")).to_have_text(["Hidden"])
     assert [roll["hidden"] for roll in owner.history()] == [True, False]
 
@@ -217,7 +218,7 @@ def test_a_name_that_the_game_master_typed_is_told_from_the_players_own(visit, a
         owner.roll(player="Red", hidden=hidden)
     watcher = visit(f"/rooms/{owner.room}")
     expect(watcher("#feed .what > p:first-child")).to_have_text(
-        ["Redname typed by the room's owner", "Red"] * 2
+        ["Game master", "Red", "Redname typed by the room's owner", "Red"]
     )
 
 

@@ -22,7 +22,7 @@ def test_everything_stays_under_a_path_prefix(visit, make_node):
     visitor("#qr img").evaluate("image => image.decode()")
     visitor.page.keyboard.press("Escape")
     visitor("#mark-link a").click()
-    expect(visitor("#place")).to_have_text("Number 1 of 1")
+    expect(visitor("#place")).to_have_text("Roll 1")
     assert_links_stay()
     visitor(".facts a").click()
     visitor.roll()

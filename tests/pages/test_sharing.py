@@ -36,6 +36,9 @@ def test_a_share_link_restores_the_settings_in_a_second_browser_and_rolls_nothin
         ("notation=3d6+2", "Roll 3d6+2"),
         ("notation=2T6+%2B+3&rounds=", "Roll 2d6+3"),
         ("count=5&sides=8&modifier=-1", "Roll 5d8-1"),
+        ("notation=2d6%3E%3D6", "Roll 2d6&gt;=6"),
+        ("notation=1d66+2", "Roll 1d66+2"),
+        ("sides=66", "Roll 1d66"),
         ("rounds=2,7", "Roll 2 × 2d6"),
         ("notation=5d10>8&dialect=roll20", "Roll 5d10&gt;=8"),
         ("faces=a,b&faces=c&faces=c", "Roll 1d3"),
@@ -56,7 +59,8 @@ def test_links_as_people_write_them(reader, query, title):
     [
         ("notation=2d1", "notation=2d1 cannot be used. A die must have from 2 to 10,000 sides."),
         ("notation=2d1&lang=nb", "En terning må ha fra 2 til 10\N{NO-BREAK SPACE}000 sider."),
-        ("notation=3d6%3C%3D10", "Try (3d6)&lt;=10"),
+        ("notation=3d6%3C%3D10", "Say under Notation what was meant."),
+        ("notation=d66", "Say under Notation what was meant."),
         ("notation=%FF%00{x}", "There are no dice to roll."),
         ("rounds=1.000", "rounds=1.000 cannot be used. Write a whole number from 1 to 10,000."),
         ("rounds=0.5", "rounds=0.5 cannot be used."),
@@ -111,7 +115,7 @@ def test_the_embed_rolls_holds_and_checks_in_its_sandbox(visit, other_site):
     embed.locator("#notation").fill("1d20+5")
     embed.locator("#notation").press("Enter")
     embed.locator("#mark-link a:text-is('Roll 3')").click()
-    expect(embed.locator("#place")).to_have_text("Number 3 of 3")
+    expect(embed.locator("#place")).to_have_text("Roll 3")
     embed.get_by_role("link", name="Roll this setup").click()
     expect(embed.locator("#notation")).to_have_value("1d20+5")
 

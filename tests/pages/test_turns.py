@@ -115,7 +115,7 @@ def test_while_the_switch_says_hidden_every_throw_is(visit, api):
     master("#roll-hidden").check()
     master.roll()
     master.hold(0)
-    master("#feed button:text-is('Reveal')").click()
+    master.confirm("#feed button:text-is('Reveal')")
     expect(master("#feed .pill.hidden")).to_have_count(0)
     master.roll()
     assert recorded(master, owner)["hidden"]

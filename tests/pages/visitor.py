@@ -1,6 +1,7 @@
 """One person with a browser."""
 
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -26,6 +27,9 @@ class Visitor:
         if init_script:
             self.context.add_init_script(init_script)
         self.page = self.context.new_page()
+        self._listen()
+
+    def _listen(self):
         self.page.on("console", self._logged)
         self.page.on("pageerror", lambda error: self._complaints.append(error.stack))
         self.page.on("request", lambda request: self.requests.append(request))
@@ -55,6 +59,13 @@ class Visitor:
     def held(self):
         marked = "dice => dice.flatMap((die, position) => die.querySelector('.held') ? [position] : [])"
         return self("#dice .die").evaluate_all(marked)
+
+    def another_tab(self, address):
+        """The same browser, which `leave` closes."""
+        tab = copy(self)
+        tab.page = self.context.new_page()
+        tab._listen()
+        return tab.go(address)
 
     def confirm(self, selector):
         self(selector).first.click()

@@ -10,12 +10,15 @@ from terning import dice
 from terning.api.fields import UrlText
 from terning.api.setup_inputs import SetupQuery
 from terning.api.spelling import written
+from terning.dice.parser.dialects import dialect_named
+from terning.dice.parser.query import _restore_pluses
 from terning.records.limits import MAX_FACE_NAME, MAX_FACES
 from terning.words import Language
 
 _SCHEMA = SetupQuery()
 _DICE_FIELDS = {"notation", "sides", "count", "modifier", "faces"}
 _DEFAULT_DICE = {"notation": "2d6"}
+_TAKE_LINKS = ("pages.roller", "pages.embed")
 _LONGEST_QUOTE = 60
 # As the Rounds field takes it. Three decimals may be thousands, so those are left to be refused.
 _FRACTION = re.compile(r"\s*([1-9][0-9]*)[.,](?![0-9]{3}\s*$)0*[1-9][0-9]*\s*")
@@ -46,6 +49,9 @@ def linked_start(language: Language) -> dict[str, Any]:
     given = linked_values()
     if any(len(set(request.args.getlist(name))) > 1 for name in given.keys() - {"faces"}):
         raise BadLinkError(language.text("link.dice"))
+    if _needs_answer(given):
+        refusal = _refusal("notation", given["notation"], language)
+        raise BadLinkError(f"{refusal} {language.text('link.undecided')}")
     fraction = _FRACTION.fullmatch(given.get("rounds", ""))
     try:
         if fraction:
@@ -58,23 +64,39 @@ def linked_start(language: Language) -> dict[str, Any]:
 
 
 def default_start(language: Language) -> dict[str, Any]:
-    return _read({}, language)
+    """The start where no link sets the dice up. A link that needs an answer leaves its text in the fields."""
+    start, given = _read({}, language), linked_values()
+    if request.endpoint not in _TAKE_LINKS or not _needs_answer(given):
+        return start
+    typed = {name: str(given[name]) for name in ("dialect", "rounds", "max_throws") if name in given}
+    notation = _restore_pluses(str(given["notation"]), dialect_named(given.get("dialect")))
+    faces = "\n".join(given.get("faces", ()))
+    return start | {"typed": typed | {"notation": notation, "strict": True, "faces": faces}}
+
+
+def _needs_answer(given: dict[str, Any]) -> bool:
+    """Whether the notation may mean several things, or asks for secrecy.
+
+    A canonical form is what share links hold, and it keeps its documented meaning.
+    """
+    text, dialect = given.get("notation"), given.get("dialect")
+    if not text or dialect not in (None, *dice.DIALECTS):
+        return False
+    try:
+        notation = dice.parse_query(str(text), strict=False, dialect=dialect)
+    except dice.NotationError as error:
+        return bool(error.readings) and error.code != "plus_or_space"
+    return notation.secret or (bool(notation.notices) and text.replace(" ", "+") != notation.canonical)
 
 
 def _read(given: dict[str, Any], language: Language) -> dict[str, Any]:
-    read = _SCHEMA.read(given if _DICE_FIELDS & given.keys() else _DEFAULT_DICE | given)
+    read = _SCHEMA.read((given if _DICE_FIELDS & given.keys() else _DEFAULT_DICE | given) | {"strict": False})
     notation = read["notation"]
     setup = {"notation": notation.canonical, "rounds": read["rounds"], "max_throws": read.get("max_throws")}
     if "faces" in read:
         # The page's field has a line for each name.
         return {"setup": setup | {"faces": [" ".join(name.strip().splitlines()) for name in read["faces"]]}}
-    meaning = {
-        "min": notation.min,
-        "max": notation.max,
-        "explanation": dice.explain(notation, language.code),
-        # The page shows the canonical form, where a position in the link's own spelling means nothing.
-        "notices": [notice.as_json() | {"position": None} for notice in notation.notices],
-    }
+    meaning = {"min": notation.min, "max": notation.max, "explanation": dice.explain(notation, language.code)}
     return {"setup": setup, "meaning": meaning}
 
 

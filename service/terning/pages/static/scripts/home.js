@@ -3,19 +3,24 @@
 /** @import { Draft, Setup } from "./types.js" */
 
 import "./lib/every-page.js";
+import { tryParse } from "./dice/shape.js";
 import { plainText, terning } from "./lib/client.js";
-import { all, byId, show } from "./lib/dom.js";
+import { all, byId, fill, show } from "./lib/dom.js";
 import { page, pageUrl, setupQuery } from "./lib/page.js";
 import { refusedWith } from "./lib/problems.js";
+import { keepTrying, tryOnce } from "./lib/retrying.js";
 import { Stored, setAddress } from "./lib/storage.js";
+import { t } from "./lib/words.js";
 import { showComparison } from "./roller/comparison.js";
 import { OddsPanel } from "./roller/odds-panel.js";
-import { ownRoom } from "./roller/own-room.js";
+import { ownRoom, secureOwnRoom } from "./roller/own-room.js";
 import { dropFromRecent, emptyRecent, remember, showRecent } from "./roller/recent.js";
 import { mountRoller } from "./roller/roller.js";
 import { showRounds } from "./roller/rounds-panel.js";
 import { goToRefusal } from "./roller/setup-form.js";
 import { openShareDialog } from "./roller/share.js";
+import { confirmed } from "./room/confirm.js";
+import { announceErasure, heedErasures } from "./room/erasures.js";
 import { privateRoom } from "./room/keyring.js";
 
 // A server refuses a much longer address, and a reload finds the setup without it.
@@ -29,6 +34,7 @@ const roller = mountRoller({
   onThrown(outcome) {
     remember(outcome);
     showRoomLink();
+    show(byId("still-kept"), false);
   },
 });
 const { state } = roller;
@@ -41,8 +47,11 @@ const linked = state.setup;
 function linkedFields() {
   const query = new URLSearchParams(location.search.replaceAll("+", "%2B"));
   const [count, sides, modifier] = ["count", "sides", "modifier"].map((name) => Number(query.get(name)));
+  const notation =
+    query.get("notation") ?? (sides ? plainText({ count: count || 1, sides, modifier }) : "2d6");
   return {
-    notation: query.get("notation") ?? (sides ? plainText({ count: count || 1, sides, modifier }) : "2d6"),
+    notation,
+    strict: tryParse(notation, false)?.canonical !== notation,
     dialect: query.get("dialect") ?? "",
     rounds: query.get("rounds") ?? "1",
     max_throws: query.get("max_throws") ?? "",
@@ -58,7 +67,6 @@ function keepInAddress(setup) {
   const query = setupQuery(setup).length <= LONGEST_QUERY ? setupQuery(setup) : "";
   setAddress(`?${query}${page.languageChosen ? `&lang=${page.language}` : ""}`);
   for (const link of all("a[hreflang]")) link.setAttribute("href", `?${query}&lang=${link.lang}`);
-  document.getElementById("bad-link")?.remove();
 }
 
 function showRoomLink() {
@@ -76,9 +84,25 @@ async function dropErasedWords() {
     (error) => refusedWith(error, 410),
   );
   if (!gone) return;
-  roller.forget(id);
+  roller.forgetRoll(id);
   dropFromRecent((other) => other === id);
   showRecent();
+}
+
+/** The list is only this browser's view of the room, so say what is left, and offer to erase that too. */
+function emptyList() {
+  emptyRecent();
+  fill(byId("recent-done"));
+  show(byId("still-kept"), privateRoom.get());
+}
+
+async function eraseOwnWords() {
+  const owned = privateRoom.get();
+  if (!owned || !(await confirmed(t("recent.erase.confirm"), t("erase.button")))) return;
+  await terning.withToken(owned.token).erase(owned.room, { all_text: true });
+  announceErasure(owned.room);
+  show(byId("still-kept"), false);
+  fill(byId("recent-done"), t("recent.erased"));
 }
 
 function catchUp() {
@@ -92,8 +116,8 @@ roller.watch(
   (setup) => setup !== linked && keepInAddress(setup),
 );
 roller.watch(
-  () => [state.setup.notation, state.setup.faces?.length, state.draft.device],
-  () => odds.show(state.setup, state.draft.device),
+  () => [state.setup.notation, state.setup.faces?.length, state.draft.device, roller.undecided],
+  () => (roller.undecided ? odds.withhold() : odds.show(state.setup, state.draft.device)),
 );
 roller.watch(
   () => [state.outcome?.roll, state.draft.device],
@@ -111,7 +135,10 @@ byId("share").addEventListener("click", async () => {
   if (setup) openShareDialog(setup, state.draft.device);
   else goToRefusal();
 });
-byId("empty-recent").addEventListener("click", emptyRecent);
+byId("empty-recent").addEventListener("click", emptyList);
+byId("erase-own").addEventListener("click", () => tryOnce(byId("recent-problem"), eraseOwnWords));
+heedErasures(roller, () => privateRoom.get()?.room);
+keepTrying(byId("recent-problem"), () => secureOwnRoom(privateRoom), showRoomLink);
 for (const change of ["storage", "visibilitychange"]) addEventListener(change, catchUp);
 catchUp();
 // Browsers have service workers only on HTTPS and localhost. Without one, the page just needs its server.

@@ -39,13 +39,16 @@ async function throwTicket(ticketSeed) {
 async function reloadIfStale() {
   const around = { after: Math.max(0, seq - 2), before: seq + 2 };
   try {
-    for await (const now of terning.history(room, around, { checked: false })) {
+    const rolls = page.members_only
+      ? [await terning.getRoll(id, { checked: false })]
+      : terning.history(room, around, { checked: false });
+    for await (const now of rolls) {
       const then = page.rolls?.find((shown) => shown.seq === now.seq) ?? now;
       if (then.status !== now.status || then.hidden !== now.hidden || then.erased !== now.erased)
         location.reload();
     }
   } catch (error) {
-    if (refusedWith(error, 410)) location.reload();
+    if (refusedWith(error, 401, 410)) location.reload();
     else if (!isPassing(error)) throw error;
   }
 }
@@ -69,8 +72,9 @@ if (page.compact) {
   byId("back").addEventListener("click", () => history.back());
 }
 
-// A forum's many frames would use up the browser's connections, and the lobby's events are mostly strangers'.
-if (page.compact || room === "lobby") {
+// A forum's many frames would use up the browser's connections, the lobby's events are mostly strangers',
+// and a members-only room's are not for this page.
+if (page.compact || room === "lobby" || page.members_only) {
   addEventListener("visibilitychange", () => document.hidden || reloadIfStale());
 } else {
   /** @param {{type: string, data: any}} event */

@@ -9,12 +9,15 @@ import { follow } from "./lib/live.js";
 import { page } from "./lib/page.js";
 import { Failure } from "./lib/problems.js";
 import { keepTrying, tryOnce } from "./lib/retrying.js";
+import { Stored } from "./lib/storage.js";
 import { download } from "./lib/take-away.js";
 import { t } from "./lib/words.js";
 import { dropFromRecent } from "./roller/recent.js";
 import { mountRoller } from "./roller/roller.js";
 import { goToRefusal } from "./roller/setup-form.js";
 import { record } from "./roller/throwing.js";
+import { confirmed } from "./room/confirm.js";
+import { heedErasures } from "./room/erasures.js";
 import { Feed } from "./room/feed.js";
 import { mountOwnerTools } from "./room/owner.js";
 import { Players } from "./room/players.js";
@@ -26,10 +29,13 @@ const inLobby = visit.room === "lobby";
 const roller = mountRoller({ record: recordHere, onThrown });
 const stats = new Stats(visit);
 const players = new Players(visit, catchUp);
-const feed = new Feed(visit, (roll) => {
+const feed = new Feed(visit, (roll, before) => {
   roller.learn(roll);
   stats.refreshSoon();
-  if (roll.erased) dropFromRecent((id) => id === roll.id);
+  if (!roll.erased) return;
+  dropFromRecent((id) => id === roll.id);
+  // The erasure may have been made in another browser.
+  if (before?.player) roller.forgetWords([before.player]);
 });
 
 /**
@@ -62,25 +68,53 @@ function onThrown({ order, roll, mark }, { seed }) {
   if (order.ticket) bringIntoView(byId("feed").querySelector(`[value="${roll.seq}"]`));
 }
 
-function showRole() {
+/** Who will see the next roll: the end of an `audience.*` key. */
+function audience() {
+  const { device, secrecy } = roller.state.draft;
+  if (device || (secrecy && visit.isOwner)) return "you";
+  return secrecy || (inLobby ? "lobby" : visit.membersOnly ? "members" : "all");
+}
+
+function showAudience() {
+  byId("audience").dataset.audience = audience();
+  fill(byId("audience"), t(`audience.${audience()}`));
+}
+
+/** Roll hidden stays on for this room. Turning it on reaches other tabs, and turning it off does not. */
+function keepSecrecy() {
+  const kept = new Stored(`secrecy:${visit.room}:${visit.you.role}`, "");
+  const adopt = () => {
+    if (kept.get() && kept.get() !== roller.state.draft.secrecy) roller.edit("secrecy", kept.get());
+  };
+  adopt();
+  for (const change of ["storage", "pageshow"]) addEventListener(change, adopt);
+  roller.watch(
+    () => [roller.state.draft.secrecy],
+    (secrecy) => kept.set(secrecy),
+  );
+}
+
+/** Show the room's name and state, and what the visitor may do in it. */
+function showRoom() {
   const { role, name } = visit.you;
   const mayRoll = !visit.closed && (inLobby ? !page.keysRequired : role !== "anyone");
   fill(byId("role"), t(inLobby ? "role.lobby" : `role.${role}`, { name: name ?? "" }));
+  fill(byId("room-title"), visit.title);
+  document.title = `${visit.title} · Terning`;
+  // This is the field's default, so a name that is being typed stays.
+  inputById("new-name").defaultValue = visit.name ?? "";
   show(byId("closed"), visit.closed);
-  show(byId("return"), visit.canReturn);
+  for (const part of all("[data-readers]"))
+    show(part, (part.dataset.readers === "members") === visit.membersOnly);
+  showAudience();
   show(byId("roller"), mayRoll);
   document.body.classList.toggle("watching", !mayRoll);
   show(byId("player-field"), role !== "player");
   show(byId("hidden-field"), !inLobby);
   show(byId("private-field"), role === "player");
   show(byId("ticket-field"), visit.isOwner);
-  show(byId("export-hidden-field"), visit.isOwner);
+  show(byId("export-hidden-field"), visit.isOwner && !visit.membersOnly);
   for (const element of all("#add-player, [data-owner=close]")) show(element, !visit.closed);
-}
-
-function onClosed() {
-  visit.closed = true;
-  showRole();
 }
 
 /** Read again all that the page shows. */
@@ -91,7 +125,7 @@ function catchUp() {
 /** @param {{type: string, data: any}} event */
 function onEvent({ type, data }) {
   if (type === "roll") feed.put(data);
-  else if (type === "closed") onClosed();
+  else if (type === "closed") checkStanding();
   else if (type === "deleted") visit.leave();
   else if (type === "erased") {
     catchUp();
@@ -99,10 +133,13 @@ function onEvent({ type, data }) {
   }
 }
 
-/** The room may have been closed unseen, and an erasure revokes links. */
+/** The room may have been closed or renamed unseen, and an erasure revokes links. */
 function checkStanding() {
   const read = () => visit.ask((client, room) => client.getRoom(room));
-  keepTrying(byId("room-problem"), read, ({ closed }) => closed && onClosed());
+  keepTrying(byId("room-problem"), read, (state) => {
+    visit.learn(state);
+    showRoom();
+  });
 }
 
 /** @param {boolean} live */
@@ -116,9 +153,11 @@ function onState(live) {
 
 /** @param {string} kind */
 async function saveExport(kind) {
-  // Without the token, a file has only the stubs of unrevealed rolls.
-  const withSecrets = inputById("export-hidden").checked;
-  const headers = new Headers(withSecrets ? { Authorization: `Bearer ${visit.token}` } : {});
+  // Without the token, a file has only the stubs of unrevealed rolls. A members-only room gives no such file.
+  const { membersOnly } = visit;
+  const withSecrets = membersOnly ? feed.mayHoldSecrets : inputById("export-hidden").checked;
+  if (membersOnly && withSecrets && !(await confirmed(t("export.confirm"), t("download")))) return;
+  const headers = new Headers(withSecrets || membersOnly ? { Authorization: `Bearer ${visit.token}` } : {});
   const route = kind === "csv" ? `rolls?format=csv&order=asc&locale=${page.language}` : "export";
   const answer = await visit.ask((_, room) => fetchUnchecked(`/v1/rooms/${room}/${route}`, { headers }));
   const content = await answer.blob().catch(() => Promise.reject(new Failure(t("problem.outage"))));
@@ -126,12 +165,18 @@ async function saveExport(kind) {
 }
 
 function start() {
+  show(byId("return"), visit.canReturn);
+  show(byId("refused"), visit.refused && !visit.shutOut);
+  document.body.classList.toggle("shut-out", visit.shutOut);
+  if (visit.shutOut)
+    return fill(byId("shut-out"), t(visit.refused ? "room.shut_out.revoked" : "room.shut_out"));
   // A player's token gives the name, whatever the game master typed in this tab before.
   if (visit.you.role === "player") roller.edit("player", "");
-  showRole();
-  show(byId("refused"), visit.refused);
+  keepSecrecy();
+  roller.watch(() => [audience()], showAudience);
+  showRoom();
   if (visit.refused) bringIntoView(byId("refused"));
-  if (visit.isOwner) mountOwnerTools(visit, onClosed);
+  if (visit.isOwner) mountOwnerTools(visit, showRoom);
   catchUp();
   tryOnce(byId("room-problem"), () => visit.ask((client, room) => follow(client, room, onEvent, onState)));
 }
@@ -146,4 +191,5 @@ canCheck().then((able) => byId("ask").toggleAttribute("disabled", !able));
 byId("return").addEventListener("click", () => visit.returnToOwner());
 // Pasting a player's link into this tab changes only the fragment, which loads nothing by itself.
 addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
+heedErasures(roller, () => visit.room);
 keepTrying(byId("room-problem"), () => visit.begin(), start);

@@ -11,9 +11,12 @@ import { knownRooms, privateRoom } from "./room/keyring.js";
 
 onSubmit("make-room", async () => {
   const name = inputById("room-name").value.trim() || undefined;
+  const members_only = inputById("members-only").checked;
   const client = terning.withToken(inputById("site-key").value.trim() || null);
   try {
-    const { id, owner_token } = await once(`room ${name}`, (options) => client.createRoom({ name }, options));
+    const { id, owner_token } = await once(`room ${members_only} ${name}`, (options) =>
+      client.createRoom({ name, members_only }, options),
+    );
     location.assign(`${pageUrl(`/rooms/${id}`)}#token=${owner_token}`);
   } catch (error) {
     fill(byId("make-problem"), refusedWith(error, 401) ? t("rooms.bad_key") : report(error));
@@ -29,6 +32,12 @@ function drawRoom(room, name, role) {
   const link = make("a", { href: pageUrl(`/rooms/${room}`) }, make("bdi", {}, name));
   return make("li", {}, link, make("span", { class: "pill" }, t(`rooms.as_${role}`)));
 }
+
+function showReaders() {
+  fill(byId("readers"), t(inputById("members-only").checked ? "rooms.readers.members" : "rooms.readers.all"));
+}
+
+byId("members-only").addEventListener("change", showReaders);
 
 const own = privateRoom.get();
 const rooms = knownRooms().map(({ room, name, role }) => drawRoom(room, name ?? t("room.unnamed"), role));

@@ -9,13 +9,16 @@
  * @property {string} code
  * @property {string} [detail]
  * @property {number | null} [position]
- * @property {string | null} [rewrite]
  * @property {Params} [params]
+ * @property {Choice[]} [readings]
+ *
+ * @typedef {{notation: string, rounds?: number, explanation?: string}} Choice One thing that a notation may mean.
  *
  * @typedef {"" | "hidden" | "private"} Secrecy
  *
  * @typedef {object} Draft What the roller's controls hold, as it was typed.
  * @property {string} notation
+ * @property {boolean} strict False for a canonical form that the page wrote, whose meaning is settled.
  * @property {string} dialect
  * @property {string} rounds
  * @property {string} max_throws
@@ -37,10 +40,13 @@
  * @typedef {object} Meaning What the server says of a notation.
  * @property {number | null} min
  * @property {number | null} max
- * @property {Remark[]} notices
  * @property {string} [explanation]
  *
- * @typedef {{setup: Setup, meaning?: Meaning, roundedFrom?: string}} Start What the server read in a link.
+ * @typedef {object} Start What the server read in a link.
+ * @property {Setup} setup
+ * @property {Meaning} [meaning]
+ * @property {string} [roundedFrom]
+ * @property {Partial<Draft>} [typed] The link's own text, where the visitor must first say what it means.
  *
  * @typedef {Pick<Roll, "results" | "summary"> & {held: number[], throw: number}} Landed
  * @typedef {Setup & Landed & Partial<Recorded>} Thrown A throw by the server or by this device.
@@ -51,7 +57,7 @@
  *
  * @typedef {object} Order What the visitor asked for: a new turn, or with `parent` the next throw of one.
  * @property {Setup} setup
- * @property {{notation: string, dialect?: string}} typed The notation as it was written, which may hold a label.
+ * @property {{notation: string, strict: boolean, dialect?: string}} typed The notation as it was written, which may hold a label.
  * @property {string} player
  * @property {string} label
  * @property {Secrecy} secrecy

@@ -3,7 +3,7 @@
 /** @import { Result, DiceTerm } from "../lib/client.js" */
 /** @import { Setup, Thrown } from "../types.js" */
 
-import { matches, parse, sumOf } from "../lib/client.js";
+import { matches, parseCanonical, sumOf } from "../lib/client.js";
 import { t } from "../lib/words.js";
 import { signedTerms } from "./shape.js";
 
@@ -30,7 +30,7 @@ export function diceOf({ notation, faces }, round, limit = Infinity) {
   const changed = new Map(round?.changed.map(({ position, drawn }) => [position, drawn]));
   /** @type {Die[]} */
   const dice = [];
-  signedTerms(parse(notation).tree).forEach(({ term, sign }, termIndex) => {
+  signedTerms(parseCanonical(notation).tree).forEach(({ term, sign }, termIndex) => {
     for (let index = 0; index < (round?.per_term[termIndex] ?? term.count) && dice.length < limit; index++) {
       const position = dice.length;
       const value = round?.dice[position] ?? null;

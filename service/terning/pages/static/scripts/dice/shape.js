@@ -3,7 +3,7 @@
 /** @import { Expression, Notation, DiceTerm } from "../lib/client.js" */
 /** @import { Setup } from "../types.js" */
 
-import { NotationError, parse, plainText, spell } from "../lib/client.js";
+import { NotationError, parse, parseCanonical, plainText, spell } from "../lib/client.js";
 import { number, t } from "../lib/words.js";
 
 /** @typedef {{count: number, sides: number, modifier: number}} Plain Equal dice and a constant, as in 2d6+3. */
@@ -11,11 +11,12 @@ import { number, t } from "../lib/words.js";
 /**
  * Null for text that only the server can read, or nobody.
  * @param {string} text
+ * @param {boolean} strict
  * @returns {Notation | null}
  */
-export function tryParse(text) {
+export function tryParse(text, strict) {
   try {
-    return parse(text);
+    return parse(text, { strict });
   } catch (error) {
     if (error instanceof NotationError) return null;
     throw error;
@@ -31,7 +32,7 @@ export const write = (tree) => spell(tree, { letter: t("die.letter") });
  * @param {string} text
  */
 export function written(text) {
-  const tree = tryParse(text)?.tree;
+  const tree = tryParse(text, false)?.tree;
   return tree && ["d", "T"].some((letter) => spell(tree, { letter }) === text) ? write(tree) : text;
 }
 
@@ -100,7 +101,7 @@ export const countsSuccesses = (tree) =>
  * @returns {Plain | null}
  */
 export function plainOf(canonical) {
-  const { tree, terms } = parse(canonical);
+  const { tree, terms } = parseCanonical(canonical);
   const plain = { count: terms[0].count, sides: terms[0].sides, modifier: constantOf(tree) };
   return plainText(plain) === canonical ? plain : null;
 }

@@ -9,7 +9,7 @@ import { Stored } from "./storage.js";
 
 // A server's pages and its client are of one version, so the pages may use the client's inner modules too.
 export { newIdempotencyKey, pause } from "../../../client/client/http.js";
-export { fitsFaces } from "../../../client/dice/notation.js";
+export { fitsFaces, parseCanonical } from "../../../client/dice/notation.js";
 export { plainText, spell } from "../../../client/dice/spelling.js";
 export { sumOf } from "../../../client/dice/total.js";
 export { matches } from "../../../client/dice/triggers.js";
@@ -26,6 +26,7 @@ export * from "../../../client/terning.js";
  * @typedef {Types.Report} Report
  * @typedef {Types.Result} Result
  * @typedef {Types.Roll} Roll
+ * @typedef {Types.Room} Room
  * @typedef {Types.Terning} Client
  */
 

@@ -16,6 +16,7 @@
  *   start?: Start,
  *   offline?: boolean,
  *   room?: string,
+ *   members_only?: boolean,
  *   rolls?: Pick<RecordedRoll, "id" | "room" | "seq" | "rounds" | "status" | "hidden" | "erased">[],
  * }}
  */

@@ -45,7 +45,7 @@ export function percent(probability, certain = false) {
 }
 
 /**
- * An error or a notice about a notation, without its rewrite.
+ * An error or a notice about a notation, without its readings.
  * @param {Remark} remark
  */
 export function explain({ code, params, position, detail }) {
@@ -53,6 +53,22 @@ export function explain({ code, params, position, detail }) {
   const cause = t(`notation.${code}`, params);
   return position == null ? cause : `${cause} ${t("remark.position", { character: position + 1 })}`;
 }
+
+/**
+ * Text as people compare it: without case, punctuation or extra spaces, and with a space at each end.
+ * @param {string} text
+ */
+const plain = (text) => ` ${text.normalize().toLowerCase()} `.replace(/[\s\p{P}\p{Sm}]+/gu, " ");
+
+/** @type {(one: string, other: string) => boolean} */
+export const sameWords = (one, other) => plain(one) === plain(other);
+
+/**
+ * Whether the text holds one of the phrases, as whole words.
+ * @type {(text: string, phrases: string[]) => boolean}
+ */
+export const mentions = (text, phrases) =>
+  phrases.some((phrase) => plain(phrase) !== " " && plain(text).includes(plain(phrase)));
 
 /**
  * The time of day, with the date unless it is today.

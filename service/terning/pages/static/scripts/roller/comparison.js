@@ -5,7 +5,7 @@
 
 import { compare } from "../dice/fit.js";
 import { asCsv, asTabs } from "../dice/sheet.js";
-import { parse, sumOf } from "../lib/client.js";
+import { parseCanonical, sumOf } from "../lib/client.js";
 import { byId, fill, show } from "../lib/dom.js";
 import { Failure } from "../lib/problems.js";
 import { keepTrying } from "../lib/retrying.js";
@@ -31,7 +31,7 @@ import { offerTable } from "./totals-table.js";
  */
 async function experimentOf({ notation, faces }, results, device) {
   if (!faces) return { seen: results.map(({ total }) => total), ...(await oddsOf(notation, device)) };
-  const [{ unique, count }] = parse(notation).terms;
+  const [{ unique, count }] = parseCanonical(notation).terms;
   if (unique && count > 1) throw new Failure(t("compare.not_independent"));
   const names = [...new Set(faces)];
   const places = faces.map((name) => names.indexOf(name));

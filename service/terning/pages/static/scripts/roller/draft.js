@@ -1,12 +1,12 @@
 /** The roller's controls as plain data: how an edit changes a draft, and what a draft's fields mean. */
 
-/** @import { Draft, Setup } from "../types.js" */
+/** @import { Choice, Draft, Setup } from "../types.js" */
 /** @import { Rule } from "./numbers.js" */
 
 import { constantOf, tryParse, withCount, withModifier, write, written } from "../dice/shape.js";
-import { parse, plainText } from "../lib/client.js";
+import { parseCanonical, plainText } from "../lib/client.js";
 import { page } from "../lib/page.js";
-import { t } from "../lib/words.js";
+import { mentions, sameWords, t } from "../lib/words.js";
 import { readNumber } from "./numbers.js";
 
 /** @type {Record<string, Rule>} */
@@ -19,12 +19,17 @@ const BLANK = { rounds: "1", max_throws: "", faces: "" };
 const EXAMPLE_FIELDS = /** @type {Draft["fromExample"]} */ (Object.keys(BLANK));
 
 /**
+ * The fields that hold a canonical form. People may differ on what it would mean if typed, but here it is settled.
+ * @param {string} notation
+ */
+export const settled = (notation) => ({ notation: written(notation), strict: false, dialect: "" });
+
+/**
  * The fields that hold a setup.
  * @param {Setup} setup
  */
 export const fieldsOf = ({ notation, rounds, max_throws, faces = [] }) => ({
-  notation: written(notation),
-  dialect: "",
+  ...settled(notation),
   rounds: String(rounds),
   max_throws: String(max_throws ?? ""),
   faces: faces.join("\n"),
@@ -45,6 +50,38 @@ export const withExample = (draft, example) => ({
 });
 
 /**
+ * The draft with one reading of its notation. Rounds that come with it go with it, as an example's do.
+ * @param {Draft} draft
+ * @param {Choice} choice
+ * @returns {Draft}
+ */
+export function withChoice(draft, { notation, rounds }) {
+  const chosen = { ...draft, notation: draft.dialect ? notation : written(notation), strict: true };
+  if (!rounds) return chosen;
+  return { ...chosen, rounds: String(rounds), roundedFrom: undefined, fromExample: ["rounds"] };
+}
+
+/**
+ * The draft without erased words, which its next roll would write back.
+ * @param {Draft} draft
+ * @param {string[]} words
+ * @param {Setup} setup The last one that could be read.
+ * @returns {Draft}
+ */
+export function withoutWords(draft, words, setup) {
+  const isKept = (/** @type {string} */ name) => !words.some((word) => sameWords(word, name));
+  const commented = mentions(draft.notation, words) && !mentions(setup.notation, words);
+  const next = {
+    ...draft,
+    ...(commented && settled(setup.notation)),
+    player: isKept(draft.player) ? draft.player : "",
+    label: mentions(draft.label, words) ? "" : draft.label,
+  };
+  const faces = namesIn(draft.faces);
+  return faces.every(isKept) ? next : edited(next, "faces", faces.filter(isKept).join("\n"), setup);
+}
+
+/**
  * The draft after one control has changed.
  * @param {Draft} draft
  * @param {string} field
@@ -53,16 +90,17 @@ export const withExample = (draft, example) => ({
  * @returns {Draft}
  */
 export function edited(draft, field, text, setup) {
-  const { tree, terms } = (!draft.dialect && tryParse(draft.notation)) || parse(setup.notation);
+  const { tree, terms } =
+    (!draft.dialect && tryParse(draft.notation, draft.strict)) || parseCanonical(setup.notation);
   const [{ count, unique }] = terms;
   const next = { ...draft, fromExample: draft.fromExample.filter((name) => name !== field) };
-  if (field === "notation") return { ...withoutExample(next, EXAMPLE_FIELDS), notation: text, pick: null };
+  if (field === "notation")
+    return { ...withoutExample(next, EXAMPLE_FIELDS), notation: text, strict: true, pick: null };
   if (field === "rounds") return { ...next, rounds: text, roundedFrom: undefined };
   if (field === "faces") {
     const sides = namesIn(text).length;
     if (sides < 2) return { ...next, faces: text };
-    const notation = `${count}${t("die.letter")}${sides}${unique ? "u" : ""}`;
-    return { ...next, faces: text, notation, dialect: "", pick: null };
+    return { ...next, ...settled(`${count}d${sides}${unique ? "u" : ""}`), faces: text, pick: null };
   }
   if (!PICKS.includes(field)) return { ...next, [field]: text };
 
@@ -73,9 +111,9 @@ export function edited(draft, field, text, setup) {
   // Rules such as `!6` speak of one kind of die, so another kind starts plain.
   const notation =
     field === "sides"
-      ? written(plainText({ count, sides: value, modifier: constantOf(tree) }))
+      ? plainText({ count, sides: value, modifier: constantOf(tree) })
       : write((field === "count" ? withCount : withModifier)(tree, value));
-  return { ...picked, notation, dialect: "" };
+  return { ...picked, ...settled(notation) };
 }
 
 /**
@@ -109,7 +147,7 @@ const readPick = ({ field, text }) =>
   readNumber(field === "modifier" ? text.trim() || "0" : text, RULES[field]);
 
 /** @param {string} text */
-const namesIn = (text) =>
+export const namesIn = (text) =>
   text
     .split("\n")
     .map((line) => line.trim())

@@ -4,7 +4,7 @@
  * that the views draw, so what is shown is what is thrown.
  */
 
-/** @import { Attempt, Draft, Order, Outcome, Setup, Start, Thrown } from "../types.js" */
+/** @import { Attempt, Choice, Draft, Order, Outcome, Setup, Start, Thrown } from "../types.js" */
 /** @import { Reading } from "./reading.js" */
 
 import { written } from "../dice/shape.js";
@@ -13,8 +13,16 @@ import { page, setupQuery } from "../lib/page.js";
 import { isPassing, refusedWith, report } from "../lib/problems.js";
 import { steadily } from "../lib/steady.js";
 import { Bookmarked } from "../lib/storage.js";
-import { t } from "../lib/words.js";
-import { edited, fieldsOf, withExample, withWholeRounds } from "./draft.js";
+import { mentions, t } from "../lib/words.js";
+import {
+  edited,
+  fieldsOf,
+  settled,
+  withChoice,
+  withExample,
+  withoutWords,
+  withWholeRounds,
+} from "./draft.js";
 import { readHere, readOnServer } from "./reading.js";
 import { newAttempt, throwOnDevice } from "./throwing.js";
 import { turnOf } from "./turn.js";
@@ -41,6 +49,13 @@ const ASK_AGAIN_MS = 5000;
 /** @param {Order} order */
 const wishOf = ({ setup, typed, parent, ...rest }) => JSON.stringify([setupQuery(setup), parent?.id, rest]);
 
+/**
+ * The text that an erasure takes from a roll.
+ * @param {{player?: string | null, label?: string | null, faces?: string[] | null}} roll
+ */
+export const wordsOf = ({ player, label, faces }) =>
+  [player ?? "", label ?? "", ...(faces ?? [])].filter(Boolean);
+
 export class Roller {
   /** @type {Reading | null} Null while there is typing that has not been read. */
   reading = null;
@@ -63,7 +78,7 @@ export class Roller {
   /** @param {Host} host */
   constructor(host) {
     this.host = host;
-    const { setup, meaning, roundedFrom } = /** @type {Start} */ (page.start);
+    const { setup, meaning, roundedFrom, typed } = /** @type {Start} */ (page.start);
     const saved = this.#saved.get();
     /** @type {State} */
     this.state = saved ?? {
@@ -74,6 +89,7 @@ export class Roller {
         device: false,
         ...fieldsOf(setup),
         roundedFrom,
+        ...typed,
         ...host.draft,
       },
       setup,
@@ -84,7 +100,7 @@ export class Roller {
     };
     const { draft, unanswered } = this.state;
     if (unanswered.length > 0) this.problem = { text: t("problem.interrupted") };
-    if (saved || page.offline) this.#take({ ...draft, notation: written(draft.notation) });
+    if (saved || typed || page.offline) this.#take({ ...draft, notation: written(draft.notation) });
     else this.reading = { setup, meaning, refusals: {} };
   }
 
@@ -124,13 +140,18 @@ export class Roller {
    */
   edit(field, text) {
     const draft = edited(this.state.draft, field, text, this.state.setup);
-    if (["player", "label", "secrecy"].includes(field)) this.#change({ draft });
+    if (field === "player" || field === "label") this.#change({ draft });
     else this.#take(draft, { typing: field === "notation" });
   }
 
   /** @param {Setup} example */
   choose(example) {
     this.#take(withExample(this.state.draft, example));
+  }
+
+  /** @param {Choice} choice */
+  readAs(choice) {
+    this.#take(withChoice(this.state.draft, choice));
   }
 
   /** @param {boolean} device */
@@ -140,7 +161,7 @@ export class Roller {
     const unreadable = device && this.reading?.setup && !readHere(draft).setup;
     this.problem = null;
     if (device) this.#abandon();
-    this.#take({ ...draft, device, ...(unreadable && { notation: written(setup.notation), dialect: "" }) });
+    this.#take({ ...draft, device, ...(unreadable && settled(setup.notation)) });
   }
 
   roundDown() {
@@ -194,6 +215,12 @@ export class Roller {
     return setupQuery(setup) === setupQuery(this.state.setup);
   }
 
+  /** Whether the notation may mean several things, and none has been chosen. */
+  get undecided() {
+    const refusal = this.reading?.refusals.notation;
+    return typeof refusal === "object" && Boolean(refusal.readings?.length);
+  }
+
   // The turn
 
   get turn() {
@@ -221,7 +248,7 @@ export class Roller {
   learn(roll) {
     const { outcome } = this.state;
     if (!outcome || outcome.roll.id !== roll.id) return;
-    if (roll.erased) this.forget(roll.id);
+    if (roll.erased) this.forgetRoll(roll.id);
     else if (outcome.roll.hidden && !roll.hidden) {
       // A player's hidden roll was never checked here, so it goes on to the history alone.
       if (outcome.mark === "hidden") return this.clear();
@@ -230,15 +257,27 @@ export class Roller {
   }
 
   /**
-   * Take an erased or deleted roll off the table, and its name and label out of the controls.
+   * Take an erased or deleted roll off the table, and its words out of the controls.
    * @param {Thrown["id"]} id
    */
-  forget(id) {
-    const { outcome, draft } = this.state;
+  forgetRoll(id) {
+    const { outcome } = this.state;
     if (!outcome || outcome.roll.id !== id) return;
-    const player = draft.player.trim() === outcome.order.player ? "" : draft.player;
-    const label = draft.label.trim() === outcome.order.label ? "" : draft.label;
-    this.#change({ outcome: null, held: [], draft: { ...draft, player, label } });
+    this.#change({ outcome: null, held: [] });
+    this.forgetWords(wordsOf(outcome.roll));
+  }
+
+  /**
+   * Take erased words out of all that would write them back: the controls, the turn and unanswered throws.
+   * @param {string[]} words
+   */
+  forgetWords(words) {
+    const { draft, setup, outcome, unanswered } = this.state;
+    const isClean = (/** @type {Order} */ { player, label, typed, setup }) =>
+      ![player, label, typed.notation, ...(setup.faces ?? [])].some((text) => mentions(text, words));
+    if (outcome && !isClean(outcome.order)) this.#change({ outcome: null, held: [] });
+    this.state.unanswered = unanswered.filter(({ order }) => isClean(order));
+    this.#take(withoutWords(draft, words, setup));
   }
 
   // The request

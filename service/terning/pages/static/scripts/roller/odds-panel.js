@@ -51,6 +51,19 @@ export class OddsPanel {
     });
   }
 
+  /** Show no odds, while the notation may mean several things. */
+  withhold() {
+    fill(byId("odds-title"), t("odds.chart"));
+    fill(byId("odds-mean"));
+    show(byId("odds-body"), false);
+    // As the newest read, it also stops one that is under way.
+    keepTrying(
+      byId("odds-note"),
+      async () => t("odds.undecided"),
+      (note) => fill(byId("odds-note"), note),
+    );
+  }
+
   /** @param {number} [total] */
   markThrown(total) {
     this.#thrown = total;

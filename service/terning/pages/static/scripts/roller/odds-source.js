@@ -18,7 +18,7 @@ let latest = null;
 async function workOut(notation, device) {
   const plain = plainOf(notation);
   if (!plain && device) throw new Failure(t("device.no_odds"));
-  const odds = await (plain ? plainOdds(plain) : terning.odds({ notation }));
+  const odds = await (plain ? plainOdds(plain) : terning.odds({ notation, strict: false }));
   if (!odds) throw new Failure(t("notation.odds_too_costly"));
   return odds;
 }

@@ -5,12 +5,30 @@
 import { newIdempotencyKey, terning } from "../lib/client.js";
 import { Failure, refusedWith } from "../lib/problems.js";
 import { t } from "../lib/words.js";
+import { releasePrivateRoom } from "../room/keyring.js";
 import { newAttempt, record } from "./throwing.js";
 
 /**
- * @typedef {{room: string, token: string}} Owned
+ * @typedef {{room: string, token: string, membersOnly?: boolean}} Owned
  * @typedef {{get(): Owned | null, set(owned: Owned | null): void}} Keeper
  */
+
+/**
+ * Make the remembered room members-only, if it is not. One that has had a player cannot be, and is left.
+ * @param {Keeper} keeper
+ */
+export async function secureOwnRoom(keeper) {
+  const owned = keeper.get();
+  if (!owned || owned.membersOnly) return;
+  try {
+    await terning.withToken(owned.token).updateRoom(owned.room, { members_only: true });
+    if (keeper.get()?.token === owned.token) keeper.set({ ...owned, membersOnly: true });
+  } catch (error) {
+    if (!refusedWith(error, 401, 403, 404, 409, 410)) throw error;
+    if (refusedWith(error, 409)) releasePrivateRoom(owned.room);
+    if (keeper.get()?.token === owned.token) keeper.set(null);
+  }
+}
 
 /**
  * A way to record rolls in the room that `keeper` remembers.
@@ -22,8 +40,8 @@ export function ownRoom(keeper) {
 
   async function open() {
     try {
-      const { id, owner_token } = await terning.createRoom({}, { idempotencyKey });
-      const owned = { room: id, token: owner_token };
+      const { id, owner_token } = await terning.createRoom({ members_only: true }, { idempotencyKey });
+      const owned = { room: id, token: owner_token, membersOnly: true };
       idempotencyKey = newIdempotencyKey();
       keeper.set(owned);
       return owned;
@@ -35,6 +53,7 @@ export function ownRoom(keeper) {
   return async (attempt, save) => {
     const recordIn = (/** @type {Owned} */ { room, token }) =>
       record(attempt, { room, client: terning.withToken(token) }, save);
+    await secureOwnRoom(keeper);
     const remembered = keeper.get();
     if (!remembered) return recordIn(await open());
     try {

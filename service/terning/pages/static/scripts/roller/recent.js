@@ -7,7 +7,7 @@ import { titleOf } from "../dice/shape.js";
 import { byId, fill, make, show } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
 import { Stored } from "../lib/storage.js";
-import { clock, number, t } from "../lib/words.js";
+import { clock, mentions, number, t } from "../lib/words.js";
 
 const KEPT = 10;
 
@@ -65,6 +65,11 @@ export function emptyRecent() {
 /** @param {(id: string) => boolean} isGone Asked of each recorded roll. */
 export function dropFromRecent(isGone) {
   recent.set(recent.get().filter(({ id }) => !(id && isGone(id))));
+}
+
+/** @param {string[]} words */
+export function dropMentionsFromRecent(words) {
+  recent.set(recent.get().filter(({ caption = "", glimpse }) => !mentions(`${caption} ${glimpse}`, words)));
 }
 
 /** @param {Outcome} outcome */

@@ -4,6 +4,7 @@
 
 import { pause } from "../lib/client.js";
 import { bringIntoView, byId } from "../lib/dom.js";
+import { steadily } from "../lib/steady.js";
 import { Roller } from "./model.js";
 import { goToRefusal, mountForm } from "./setup-form.js";
 import { mountTray } from "./tray.js";
@@ -14,8 +15,13 @@ const FIELDS = "input:not([type=checkbox], [type=range]), textarea, select";
 /** @param {Host} host */
 export function mountRoller(host) {
   const roller = new Roller(host);
+  const linked = roller.state.draft.notation;
   mountForm(roller, goToDice);
   mountTray(roller);
+  roller.watch(
+    () => [roller.state.draft.notation],
+    (notation) => notation !== linked && steadily(() => document.getElementById("bad-link")?.remove()),
+  );
   const roll = async () => (await roller.roll()) || goToRefusal();
 
   let clickedAt = -Infinity;

@@ -6,7 +6,7 @@
 import { lineOf } from "../dice/round.js";
 import { modifierOf } from "../dice/shape.js";
 import { asCsv, asTabs, dieColumns, dieHeadings, roundsSheet } from "../dice/sheet.js";
-import { parse } from "../lib/client.js";
+import { parseCanonical } from "../lib/client.js";
 import { all, byId, fill, make, show, table } from "../lib/dom.js";
 import { copy, download } from "../lib/take-away.js";
 import { number, t } from "../lib/words.js";
@@ -46,7 +46,7 @@ function drawTable({ faces }, results) {
  * @param {Result[]} results
  */
 function lines(roll, results) {
-  const modifier = modifierOf(parse(roll.notation).tree);
+  const modifier = modifierOf(parseCanonical(roll.notation).tree);
   return results.map((round) => `${lineOf(roll, round, modifier)}\n`).join("");
 }
 

@@ -1,10 +1,10 @@
 /** The controls that choose the dice. They hold nothing themselves: each shows the draft, and edits it. */
 
-/** @import { Draft, Remark, Setup } from "../types.js" */
+/** @import { Choice, Draft, Remark, Setup } from "../types.js" */
 /** @import { Roller } from "./model.js" */
 
-import { constantOf, written } from "../dice/shape.js";
-import { parse } from "../lib/client.js";
+import { constantOf, titleOf, written } from "../dice/shape.js";
+import { parseCanonical } from "../lib/client.js";
 import { all, bringIntoView, button, byId, fill, inputById, make, show } from "../lib/dom.js";
 import { explain, t } from "../lib/words.js";
 import { PICKS, RULES } from "./draft.js";
@@ -70,7 +70,7 @@ function onClicks(selector, action) {
  * @returns {Record<string, number | "">}
  */
 function partsOf({ notation }) {
-  const { tree, terms } = parse(notation);
+  const { tree, terms } = parseCanonical(notation);
   const [{ count, sides, fate }] = terms;
   return { count, sides: fate || terms.length > 1 ? "" : sides, modifier: constantOf(tree) };
 }
@@ -106,7 +106,6 @@ function drawMessages(roller) {
   const { meaning, refusals } = reading;
   /** @type {Record<string, (string | Remark)[]>} */
   const notices = {
-    notation: meaning?.notices ?? [],
     rounds: draft.roundedFrom ? [t("field.rounded", { typed: draft.roundedFrom, value: draft.rounds })] : [],
   };
   for (const field of ["notation", "rounds", "max_throws", "faces", ...PICKS]) {
@@ -114,7 +113,7 @@ function drawMessages(roller) {
     const remarks = refused ? [refusals[field]] : (notices[field] ?? []);
     byId(`${field}-message`).className = `message ${refused ? "error" : "notice"}`;
     byId(field).setAttribute("aria-invalid", String(refused));
-    fill(byId(`${field}-message`), ...remarks.map((remark) => sentence(roller, remark)));
+    fill(byId(`${field}-message`), ...remarks.flatMap((remark) => drawRemark(roller, remark)));
   }
   const range = meaning && ` · ${t("setup.range", { min: meaning.min ?? "−∞", max: meaning.max ?? "∞" })}`;
   const echo = [t("setup.read_as"), " ", make("code", {}, written(setup.notation)), range];
@@ -124,21 +123,13 @@ function drawMessages(roller) {
 }
 
 /**
- * A message, with buttons for the rewrites that it offers.
+ * A message, with a button for each way on that it offers.
  * @param {Roller} roller
  * @param {string | Remark} remark
  */
-function sentence(roller, remark) {
-  if (typeof remark === "string") return make("p", {}, remark);
-  /**
-   * @param {string} key
-   * @param {Record<string, string>} values
-   */
-  const offer = (key, values) =>
-    button(t(key, { ...values, rewrite: values.notation }), () => {
-      for (const [field, text] of Object.entries(values)) roller.edit(field, text);
-      inputById("notation").focus();
-    });
+function drawRemark(roller, remark) {
+  if (typeof remark === "string") return [make("p", {}, remark)];
+  if (remark.code === "secret_command") return [drawSecrecies()];
   const dialects = /** @type {HTMLOptionElement[]} */ (all("#dialect option")).filter(({ value }) => value);
   /** @param {HTMLOptionElement} option */
   const offerDialect = ({ value, text }) =>
@@ -146,17 +137,55 @@ function sentence(roller, remark) {
       roller.edit("dialect", value);
       unfold(byId("dialect"));
     });
-  const { code, rewrite, params } = remark;
-  const repeat = params?.notation !== undefined && params.rounds !== undefined && params;
+  return [
+    make(
+      "p",
+      {},
+      `${explain(remark)} `,
+      ...(remark.code === "needs_dialect" ? dialects.map(offerDialect) : []),
+    ),
+    ...(remark.readings ?? []).map((choice) => drawChoice(roller, choice)),
+  ];
+}
+
+/**
+ * @param {Roller} roller
+ * @param {Choice} choice
+ */
+function drawChoice(roller, choice) {
+  const { notation, rounds, explanation } = choice;
+  const label = notation.split(/#(.*)/s)[1]?.trim();
+  const words = [
+    rounds && t("remark.rounds", { rounds }),
+    explanation,
+    label && t("remark.label", { label }),
+  ];
+  const choose = () => {
+    roller.readAs(choice);
+    inputById("notation").focus();
+  };
+  const element = button("", choose, { class: "button choice" });
+  fill(
+    element,
+    make("code", {}, titleOf({ notation, rounds: rounds ?? 1 })),
+    " ",
+    words.filter(Boolean).join(" "),
+  );
+  return element;
+}
+
+/** What to do about a command such as /gmroll: turn on a switch, where this page has one. */
+function drawSecrecies() {
+  const switches = all("[data-secrecy]").filter((box) => !box.closest("[hidden]"));
+  const offer = (/** @type {HTMLElement} */ box) => [
+    " ",
+    button(byId(`${box.id}-title`).textContent, () => box.click()),
+  ];
   return make(
     "p",
     {},
-    `${explain(remark)} `,
-    repeat &&
-      offer("remark.repeat", { notation: written(String(repeat.notation)), rounds: String(repeat.rounds) }),
-    " ",
-    ...(code === "needs_dialect" ? dialects.map(offerDialect) : []),
-    rewrite && offer("remark.rewrite", { notation: written(rewrite) }),
+    t(switches.length > 0 ? "remark.secret" : "remark.no_secrets"),
+    ...switches.flatMap(offer),
   );
 }
 

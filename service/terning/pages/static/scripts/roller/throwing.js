@@ -27,7 +27,7 @@ export const newAttempt = (order) => ({ order, key: newIdempotencyKey(), seed: n
 export async function throwOnDevice(order) {
   const { setup, parent, hold, player, label } = order;
   const held = parent ? heldFaces(/** @type {any} */ (parent), hold) : [];
-  const thrown = await rollDice(setup.notation, { rounds: setup.rounds, held });
+  const thrown = await rollDice(setup.notation, { rounds: setup.rounds, held, strict: false });
   const roll = { ...setup, ...thrown, player, label, held: hold, throw: (parent?.throw ?? 0) + 1 };
   return { order, roll, mark: "device" };
 }

@@ -6,7 +6,7 @@
 
 import { diceOf, glimpseOf, resultText, signedSum, turnText } from "../dice/round.js";
 import { countsSuccesses, modifierOf, titleOf } from "../dice/shape.js";
-import { parse } from "../lib/client.js";
+import { parseCanonical } from "../lib/client.js";
 import { all, byId, fill, make, show, symbol } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
 import { number, t } from "../lib/words.js";
@@ -71,7 +71,7 @@ function drawDice(roller) {
   drawScore(outcome?.roll);
   if (!outcome) {
     const dice = diceOf(setup, null, MOST_UNTHROWN).map((die) => drawDie(die));
-    return lay(dice, parse(setup.notation).dice);
+    return lay(dice, parseCanonical(setup.notation).dice);
   }
   if (!results) {
     const words = t(outcome.mark === "failed" ? "recent.failed" : "roll.hidden");
@@ -123,7 +123,7 @@ function figure(name, value, { main = false, signed = false } = {}) {
  * @param {Result} round
  */
 function figuresOf(roll, round) {
-  const { tree } = parse(roll.notation);
+  const { tree } = parseCanonical(roll.notation);
   if (countsSuccesses(tree)) return [figure("successes", round.total, { main: true })];
   const modifier = modifierOf(tree);
   return [

@@ -4,7 +4,7 @@
 /** @import { State } from "./model.js" */
 
 import { written } from "../dice/shape.js";
-import { parse } from "../lib/client.js";
+import { parseCanonical } from "../lib/client.js";
 
 /**
  * @typedef {object} Turn
@@ -20,7 +20,7 @@ import { parse } from "../lib/client.js";
  */
 export function turnOf({ draft, setup, outcome, held: tapped, ended }) {
   const misfit = outcome && misfitOf(draft, outcome);
-  const { dice, holdable } = parse(setup.notation);
+  const { dice, holdable } = parseCanonical(setup.notation);
   const roll = outcome?.roll;
   const canGoOn =
     holdable && roll?.results?.length === 1 && roll.throw !== roll.max_throws && !ended && !misfit;
@@ -28,7 +28,7 @@ export function turnOf({ draft, setup, outcome, held: tapped, ended }) {
   const goesOn = canGoOn && held.length < dice && (held.length > 0 || setup.max_throws !== null);
   const order = {
     setup,
-    typed: { notation: draft.notation, dialect: draft.dialect || undefined },
+    typed: { notation: draft.notation, strict: draft.strict, dialect: draft.dialect || undefined },
     player: draft.player.trim(),
     label: draft.label.trim(),
     secrecy: draft.secrecy,

@@ -11,9 +11,18 @@ export function confirmed(question, answer) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("confirm"));
   fill(byId("confirm-question"), question);
   fill(byId("confirm-yes"), answer);
+  // The dialog may open under the second half of a double click, which is no answer.
+  byId("confirm-yes").onclick = (event) => {
+    if (event.detail > 1) event.preventDefault();
+  };
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true });
+    dialog.onclose = () => {
+      if (dialog.open) return;
+      // The question may hold a name that is about to be erased.
+      fill(byId("confirm-question"));
+      resolve(dialog.returnValue === "yes");
+    };
   });
 }

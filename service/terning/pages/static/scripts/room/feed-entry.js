@@ -11,7 +11,9 @@ import { tryOnce } from "../lib/retrying.js";
 import { copyField } from "../lib/take-away.js";
 import { clock, number, t } from "../lib/words.js";
 import { drawDie } from "../roller/die.js";
+import { wordsOf } from "../roller/model.js";
 import { confirmed } from "./confirm.js";
+import { announceErasure } from "./erasures.js";
 import { privateRoom } from "./keyring.js";
 
 const MOST_DICE = 12;
@@ -26,16 +28,20 @@ function drawDice(roll) {
   return make("span", { class: "dice inline" }, ...dice);
 }
 
+/** @param {RecordedRoll} roll */
+function whoRolled({ player, erased, room }) {
+  const owner = privateRoom.get()?.room === room ? "who.you" : "who.owner";
+  return player ?? t(erased ? "who.erased" : room === "lobby" ? "who.anyone" : owner);
+}
+
 /**
  * A name that the owner typed must not pass for that player's own roll.
  * @param {RecordedRoll} roll
  */
-function drawWho({ player, by, named_by_owner, erased, room }) {
-  const owner = privateRoom.get()?.room === room ? "who.you" : "who.owner";
-  const nameless = erased ? "who.erased" : room === "lobby" ? "who.anyone" : owner;
-  const typed = player && (by === "owner" || named_by_owner) && owner !== "who.you";
+function drawWho(roll) {
+  const typed = roll.player && roll.by === "owner" && privateRoom.get()?.room !== roll.room;
   return [
-    make("bdi", { class: "who" }, player ?? t(nameless)),
+    make("bdi", { class: "who" }, whoRolled(roll)),
     typed && make("span", { class: "pill" }, t("who.by_owner")),
   ];
 }
@@ -46,13 +52,19 @@ function drawWho({ player, by, named_by_owner, erased, room }) {
  */
 function drawActions(roll, feed) {
   const { visit } = feed;
+  // Rows move as rolls arrive, so a question says which one was pressed.
+  const what = [whoRolled(roll), roll.label, roll.notation && titleOf(roll)].filter(Boolean).join(" · ");
+  const named = { seq: roll.seq, what };
   const reveal = async () => {
+    const question = t(roll.private ? "room.reveal.confirm_private" : "room.reveal.confirm", named);
+    if (!(await confirmed(question, t("room.reveal")))) return;
     const revealed = await visit.ask((client) => client.reveal(roll.id, { checked: false }));
     feed.put(/** @type {RecordedRoll} */ (revealed));
   };
   const erase = async () => {
-    if (!(await confirmed(t("erase.roll.confirm", { seq: roll.seq }), t("erase.button")))) return;
+    if (!(await confirmed(t("erase.roll.confirm", named), t("erase.button")))) return;
     await visit.ask((client, room) => client.erase(room, { roll: roll.id }));
+    announceErasure(roll.room, wordsOf(roll));
     await feed.refresh();
   };
   const action = (/** @type {string} */ key, /** @type {() => Promise<void>} */ run) =>

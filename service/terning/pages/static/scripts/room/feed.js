@@ -27,12 +27,18 @@ export class Feed {
 
   /**
    * @param {Visit} visit
-   * @param {(roll: RecordedRoll) => void} onRoll
+   * @param {(roll: RecordedRoll, before?: RecordedRoll) => void} onRoll
    */
   constructor(visit, onRoll) {
     this.visit = visit;
     this.onRoll = onRoll;
     byId("older").addEventListener("click", () => this.#load(PAGE_SIZE, this.#floor));
+  }
+
+  /** False only if the whole history is shown, and the visitor sees no unrevealed roll in it. */
+  get mayHoldSecrets() {
+    const rolls = [...this.#shown.values()].map(({ roll }) => roll);
+    return this.#floor > 0 || rolls.length === 0 || rolls.some(({ hidden, notation }) => hidden && notation);
   }
 
   /** Read again what is shown, since any of it may have been revealed or erased. */
@@ -48,7 +54,7 @@ export class Feed {
     const read = () =>
       this.visit.ask(async (client, room) => {
         const rolls = [];
-        const query = { limit: count + 1, before, named_by_owner: true };
+        const query = { limit: count + 1, before };
         // One more than is wanted tells whether there are older ones.
         for await (const roll of client.history(room, query, { checked: false })) {
           if (rolls.push(/** @type {RecordedRoll} */ (roll)) > count) break;
@@ -85,7 +91,7 @@ export class Feed {
       byId("feed").insertBefore(item, older ?? null);
     });
     show(byId("feed-empty"), false);
-    this.onRoll(newest);
+    this.onRoll(newest, known?.roll);
     this.#check(newest, item);
   }
 

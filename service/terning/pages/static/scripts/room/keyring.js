@@ -29,8 +29,19 @@ export function keptFor(room) {
 export function keep(membership) {
   const { room, token, role } = membership;
   if (keptFor(room)?.role === "owner" && role !== "owner") return;
-  if (privateRoom.get()?.room === room) privateRoom.set({ room, token });
+  if (privateRoom.get()?.room === room) privateRoom.set({ ...privateRoom.get(), room, token });
   else memberships.set([membership, ...knownRooms().filter((other) => other.room !== room)]);
+}
+
+/**
+ * Others can read this room, so if it is the roller page's own, it becomes a room like any other.
+ * @param {string} room
+ */
+export function releasePrivateRoom(room) {
+  const own = privateRoom.get();
+  if (own?.room !== room) return;
+  privateRoom.set(null);
+  keep({ room, token: own.token, name: null, role: "owner" });
 }
 
 /** @param {string} token */

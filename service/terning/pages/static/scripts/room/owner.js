@@ -1,9 +1,10 @@
-/** The game master's own link, and the end of the room. */
+/** The game master's own link, the room's name and readers, and its end. */
 
 /** @import { Visit } from "./visit.js" */
 
-import { all, byId, inputById, show } from "../lib/dom.js";
+import { all, byId, inputById, onSubmit, show } from "../lib/dom.js";
 import { page } from "../lib/page.js";
+import { Failure, refusedWith } from "../lib/problems.js";
 import { tryOnce } from "../lib/retrying.js";
 import { Stored } from "../lib/storage.js";
 import { t } from "../lib/words.js";
@@ -11,9 +12,9 @@ import { confirmed } from "./confirm.js";
 
 /**
  * @param {Visit} visit
- * @param {() => void} onClosed
+ * @param {() => void} onChanged
  */
-export function mountOwnerTools(visit, onClosed) {
+export function mountOwnerTools(visit, onChanged) {
   const linkSaved = new Stored(`link-saved:${visit.room}`, false);
   for (const id of ["owner-link", "unsaved-link"])
     inputById(id).value = `${page.publicUrl}/rooms/${visit.room}#token=${visit.token}`;
@@ -23,8 +24,23 @@ export function mountOwnerTools(visit, onClosed) {
     show(byId("save-link"), false);
   });
 
+  /** @param {{name?: string | null, members_only?: boolean}} changes */
+  async function update(changes) {
+    visit.learn(await visit.ask((client, room) => client.updateRoom(room, changes)));
+    onChanged();
+  }
+
+  onSubmit("rename", () =>
+    tryOnce(byId("owner-problem"), () => update({ name: inputById("new-name").value.trim() || null })),
+  );
+
   /** @type {Record<string, () => Promise<void>>} */
   const actions = {
+    open: () => update({ members_only: false }),
+    restrict: () =>
+      update({ members_only: true }).catch((error) => {
+        throw refusedWith(error, 409) ? new Failure(t("owner.restrict.refused")) : error;
+      }),
     async replace() {
       linkSaved.set(false);
       await visit.ask(() => visit.replaceToken());
@@ -32,7 +48,8 @@ export function mountOwnerTools(visit, onClosed) {
     },
     async close() {
       await visit.ask((client, room) => client.closeRoom(room));
-      onClosed();
+      visit.closed = true;
+      onChanged();
     },
     async delete() {
       await visit.ask((client, room) => client.deleteRoom(room));
@@ -42,7 +59,7 @@ export function mountOwnerTools(visit, onClosed) {
   for (const button of all("[data-owner]")) {
     const name = String(button.dataset.owner);
     button.addEventListener("click", async () => {
-      if (await confirmed(t(`owner.${name}.confirm`), t(`owner.${name}`)))
+      if (await confirmed(t(`owner.${name}.confirm`, { room: visit.title }), t(`owner.${name}`)))
         await tryOnce(byId("owner-problem"), actions[name]);
     });
   }

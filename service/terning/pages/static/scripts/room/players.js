@@ -8,8 +8,10 @@ import { pageUrl } from "../lib/page.js";
 import { Failure } from "../lib/problems.js";
 import { keepTrying, once, tryOnce } from "../lib/retrying.js";
 import { copyField } from "../lib/take-away.js";
-import { t } from "../lib/words.js";
+import { sameWords, t } from "../lib/words.js";
 import { confirmed } from "./confirm.js";
+import { announceErasure } from "./erasures.js";
+import { privateRoom, releasePrivateRoom } from "./keyring.js";
 
 const MOST_MENTIONS = 20;
 
@@ -57,6 +59,10 @@ export class Players {
   async #add() {
     const field = inputById("new-player");
     const name = field.value.trim();
+    if (privateRoom.get()?.room === this.visit.room) {
+      if (!(await confirmed(t("players.share.confirm", { name }), t("players.add")))) return;
+      releasePrivateRoom(this.visit.room);
+    }
     const { id, url } = await this.visit.ask((client, room) =>
       once(`player ${room} ${name}`, (options) => client.addPlayer(room, { name }, options)),
     );
@@ -76,19 +82,24 @@ export class Players {
       rolls,
       players,
       mentions = [],
+      in_room_name,
     } = await this.visit.ask((client, room) =>
       once(`erase ${room} ${name}`, (options) => client.erase(room, { player: name }, options)),
     );
     const found = rolls + players > 0;
-    if (!found && mentions.length === 0) throw new Failure(t("erase.unknown"));
+    const remains = mentions.length > 0 || in_room_name;
+    announceErasure(this.visit.room, [name]);
+    if (!found && !remains) throw new Failure(t("erase.unknown"));
     if (found) field.value = "";
     await this.onErased();
     const links = await Promise.all(mentions.slice(0, MOST_MENTIONS).map((id) => this.#linkTo(id)));
     const more = mentions.length - links.length;
     const note = links.length > 0 && ` ${t("erase.mentions")}`;
+    byId("erase-done").dataset.verdict = remains ? "unusual" : "consistent";
     fill(
       byId("erase-done"),
       t(found ? "erase.done" : "erase.unknown"),
+      in_room_name && ` ${t("erase.in_room_name")}`,
       note,
       ...links.flat(),
       more > 0 && ` ${t("tray.more", { count: more })}`,
@@ -108,6 +119,5 @@ export class Players {
  */
 function nameMeant(typed) {
   const known = all("#names option").map((option) => String(option.getAttribute("value")));
-  const plain = (/** @type {string} */ name) => name.normalize().trim().replace(/\s+/g, " ").toLowerCase();
-  return known.includes(typed) ? typed : (known.find((name) => plain(name) === plain(typed)) ?? typed);
+  return known.includes(typed) ? typed : (known.find((name) => sameWords(name, typed)) ?? typed);
 }

@@ -1,23 +1,27 @@
 /** Who the visitor is in this room, and calls made as that person. */
 
-/** @import { Client } from "../lib/client.js" */
+/** @import { Client, Room } from "../lib/client.js" */
 
 import { terning } from "../lib/client.js";
-import { linkedSecret } from "../lib/page.js";
+import { linkedSecret, page } from "../lib/page.js";
 import { refusedWith } from "../lib/problems.js";
 import { isUnanswered, once } from "../lib/retrying.js";
 import { Stored, setAddress } from "../lib/storage.js";
+import { t } from "../lib/words.js";
 import { dropFromRecent } from "../roller/recent.js";
-import { forget, keep, keptFor, Links, privateRoom } from "./keyring.js";
+import { forget, keep, keptFor, Links, privateRoom, releasePrivateRoom } from "./keyring.js";
 
 export class Visit {
   /** @type {{role: "anyone" | "owner" | "player", name?: string | null}} */
   you = { role: "anyone" };
   /** Whether the visitor came with a token that does not work. */
   refused = false;
+  /** Whether the room is for members, and the visitor is none. */
+  shutOut = false;
   closed = false;
+  membersOnly = false;
   /** @type {string | null} */
-  #name = null;
+  name = null;
 
   /** @param {string} room */
   constructor(room) {
@@ -51,16 +55,19 @@ export class Visit {
     location.reload();
   }
 
-  /** Learn what the token is good for. With a token that no longer works, the visitor can still read. */
+  /** Learn what the token is good for. With a token that no longer works, the visitor is a stranger. */
   async begin() {
     const { room, token } = this;
+    this.shutOut = !token && Boolean(page.members_only);
+    if (this.shutOut) return;
     try {
-      const { name, you, closed = false } = await this.client.getRoom(room);
-      Object.assign(this, { you, closed });
-      this.#name = name;
-      if (token) keep({ room, token, name, role: you.role });
+      const { you, ...state } = await this.client.getRoom(room);
+      this.you = you;
+      this.learn(state);
     } catch (error) {
-      if (!token || !refusedWith(error, 401, 403)) throw error;
+      if (!refusedWith(error, 401, 403)) throw error;
+      this.shutOut = !token;
+      if (!token) return;
       // The token may have been replaced from this browser, and the answer lost.
       const replaced = isUnanswered(this.#replacement) && (await this.#tryReplacing());
       if (!replaced) {
@@ -70,6 +77,19 @@ export class Visit {
       }
       await this.begin();
     }
+  }
+
+  /** @param {Pick<Room, "name" | "closed" | "members_only">} state */
+  learn({ name, closed = false, members_only = false }) {
+    const { room, token, you } = this;
+    Object.assign(this, { name, closed: closed || this.closed, membersOnly: members_only });
+    if (token) keep({ room, token, name, role: you.role });
+    if (!members_only && privateRoom.get()?.membersOnly) releasePrivateRoom(room);
+  }
+
+  get title() {
+    if (this.room === "lobby") return t("rooms.lobby");
+    return this.name ?? t(privateRoom.get()?.room === this.room ? "rooms.private" : "room.unnamed");
   }
 
   get #replacement() {
@@ -88,12 +108,12 @@ export class Visit {
       const { owner_token: token } = await this.client.replaceOwnerToken(this.room, options);
       this.token = token;
       this.tabToken.set(token);
-      keep({ room: this.room, token, name: this.#name, role: "owner" });
+      keep({ room: this.room, token, name: this.name, role: "owner" });
     });
   }
 
   /**
-   * Call the API. If the token has stopped working or the room is gone, the page starts again as what is left.
+   * Call the API. If the visitor has lost their access or the room is gone, the page starts again as what is left.
    * @template T
    * @param {(client: Client, room: string) => Promise<T>} call
    */
@@ -102,7 +122,7 @@ export class Visit {
       return await call(this.client, this.room);
     } catch (error) {
       if (refusedWith(error, 410)) this.leave();
-      else if (this.token && refusedWith(error, 401)) location.reload();
+      else if (refusedWith(error, 401)) location.reload();
       throw error;
     }
   }
