@@ -134,9 +134,8 @@ def test_what_else_the_server_gives_is_not_checked(game):
         room,
         f"{room}/rolls",
         f"{room}/stats",
-        f"{roll}.csv",
-        f"{roll}.tsv",
-        f"{roll}/marks",
+        f"{roll}/table?format=csv",
+        f"{roll}/table?format=tsv",
         "/v1/log",
     )
     for path in (*others, game.rolls[0]["url"], "/v1/rolls/missing"):

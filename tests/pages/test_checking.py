@@ -127,8 +127,8 @@ def test_without_webcrypto_a_roll_is_recorded_in_one_step_and_claims_no_check(vi
 
 
 def rolls_made(visitor, api):
-    room = api.read(f"/v1/rolls/{visitor.roll_id()}")["room"]
-    return api.read(f"/v1/rooms/{room}")["last_seq"]
+    own = visitor.run("room/keyring.js", "keyring => keyring.privateRoom.get()")
+    return api.with_token(own["token"]).read(f"/v1/rooms/{own['room']}")["last_seq"]
 
 
 def test_a_double_click_makes_one_roll(visit, api):
