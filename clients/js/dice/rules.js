@@ -72,13 +72,13 @@ function countFault(term, { trigger, double, failure }) {
 
 /**
  * Why people mean different things by the term, if they may. `count(…)` settles what a comparison does.
- * @type {(term: DiceTerm, inCount: boolean) => string | undefined}
+ * @type {(term: DiceTerm, place: {inCount: boolean, afterDice: boolean}) => string | undefined}
  */
-export function doubtOf(term, inCount) {
-  const { count, sides, explode, select, success } = term;
+export function doubtOf(term, { inCount, afterDice }) {
+  const { count, sides, select, success } = term;
   if (DIGIT_DICE.includes(sides)) return `a d${sides} may be one die, or a die for each digit`;
-  if (select && keptOf(select, count) === count && (!explode || explode.compound))
-    return "it keeps all its dice";
+  if (afterDice && select?.keep && select.n === count)
+    return "its keep may be meant for the dice before it too";
   if (success && !inCount && (hasConstantCount(term, success.trigger) || mayTestTotal(term, success.trigger)))
     return `it may count dice, as count(${term.notation}) does, or test their total`;
 }

@@ -119,7 +119,7 @@ export function parse(text, { strict, hidden } = {}) {
 
   for (const { term, token, inCount } of terms) {
     refuse(DOUBTFUL_MODIFIERS.find(([written]) => token.modifiers?.match(written))?.[1]);
-    refuse(doubtOf(term, inCount));
+    refuse(doubtOf(term, { inCount, afterDice: term !== written.terms[0] }));
   }
   return notation;
 }

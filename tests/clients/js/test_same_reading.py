@@ -39,6 +39,7 @@ EVERYDAY = [
     *("5d10 >= 8", "d20+5 ≥ 15", "(1d20+5)>=15", "(2d6)>=6", "count(2d6>=6)", "count(2d6>=6) + 1", "[[2d6]]"),
     *("/r 1d8[cold] − 1 # ray", "!roll count(2T6 >= 6) # Håndværk", "\ufeff２ｄ６\r\n"),
 ]
+NEAR_MISSES = ["4d6min2r1>=5", "2d20[attack] kh", "1d6+2d8!kh2", "2d8!kh2", "02d6=6", "3d6! >=5", "4d6r r1"]
 REPEATS = "r r1 r<2 r<=2 ro ro2 rr rr1 rr>5 ! !! !p !o !6 !=5 !>=5 !>5 !7"
 SHAPING = "min2 max4 mi2 k k1 k3 kh kl kh2 kh9 d1 dl dh1 -L"
 COUNTS = ">=5 >=6 >4 <=10 <=6 >=1 =6 <>1 >=-1 f1 f5 ds6"
@@ -88,7 +89,11 @@ def mutated(chance, text):
 def any_texts(count, seed):
     chance = random.Random(seed)
     files = ("notation-cases.json", "typed-cases.json")
-    cases = EVERYDAY + [case["notation"] for name in files for case in json.loads((DATA / name).read_text())]
+    cases = (
+        EVERYDAY
+        + NEAR_MISSES
+        + [case["notation"] for name in files for case in json.loads((DATA / name).read_text())]
+    )
     yield from cases
     for _ in range(count):
         loose = re.sub("@", lambda _: any_loose_term(chance), chance.choice(SHAPES.split()))
