@@ -95,6 +95,12 @@ paths:
       - token: []
       parameters:
       - in: query
+        name: stubs
+        description: Give only stubs of hidden rolls, whatever your token, so that you can pass this on.
+        schema:
+          type: boolean
+        required: false
+      - in: query
         name: limit
         description: The most items on one page.
         schema:
@@ -283,6 +289,12 @@ paths:
           type: string
         example: lobby
         required: true
+      - in: query
+        name: stubs
+        description: Give only stubs of hidden rolls, whatever your token, so that you can pass this on.
+        schema:
+          type: boolean
+        required: false
       - in: query
         name: limit
         description: The most items on one page.
@@ -1102,6 +1114,12 @@ paths:
           type: string
         example: lobby
         required: true
+      - in: query
+        name: stubs
+        description: Give only stubs of hidden rolls, whatever your token, so that you can pass this on.
+        schema:
+          type: boolean
+        required: false
       responses:
         '200':
           description: OK

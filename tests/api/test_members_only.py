@@ -117,3 +117,18 @@ def test_a_change_with_a_key_is_made_once(owner):
     owner.update(key="off", members_only=False)
     expect(owner.patch(owner.path, key="off", name=None), 422)
     expect(owner.patch(owner.path), 422)
+
+
+def test_a_member_can_get_files_with_no_unrevealed_roll(app, api):
+    owner = api.new_room(members_only=True)
+    red = owner.new_player("Red")
+    red.roll(label="Zqxjkv", private=True)
+    owner.roll(player="Zqxjkv", hidden=True)
+    for member in (owner, red):
+        for part, query in (("export", {}), ("rolls", {}), ("rolls", {"format": "csv"})):
+            whole, public = (
+                member.get(f"{owner.path}/{part}", stubs=stubs, **query).text for stubs in (False, True)
+            )
+            assert ("Zqxjkv" in whole, "Zqxjkv" in public) == (True, False)
+    assert owner.history(player="Zqxjkv", stubs=True) == []
+    assert "Hidden from you: rolls 1, 2" in verify(app, owner.get(f"{owner.path}/export", stubs=True).content)

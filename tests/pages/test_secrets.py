@@ -59,9 +59,7 @@ def test_a_members_only_room_from_its_making_until_it_is_opened(visit, api):
     assert "2d6" in master.download("[data-export=csv]").read_text()
     master("#roll-hidden").check()
     master.roll()
-    master("[data-export=csv]").click()
-    expect(master("#confirm-question")).to_contain_text("unrevealed rolls")
-    master.page.keyboard.press("Escape")
+    assert master.download("[data-export=csv]").read_text().count("2d6") == 1
 
     master("#new-player").fill("Red")
     master("#add-player button").click()

@@ -50,9 +50,9 @@ def is_member(caller: Caller, room: Room) -> bool:
 
 def as_outsider(caller: Caller, room: Room) -> str | None:
     """The `outsider` of a span that must tell the caller no more names than `see` does."""
-    if room.is_lobby or owns(caller, room):
+    if room.is_lobby or is_privy(caller, room, None):
         return None
-    return caller.grant.id if caller.grant else NO_GRANT
+    return caller.grant.id if caller.grant and not caller.wants_stubs else NO_GRANT
 
 
 def may_read(caller: Caller, state: RoomState) -> bool:
@@ -66,7 +66,8 @@ def require_reader(caller: Caller, state: RoomState) -> None:
 
 def is_privy(caller: Caller, room: Room, private_to: str | None) -> bool:
     """Whether the caller may see, and reveal, a hidden roll that is private to this player or to none."""
-    return owns(caller, room) or (caller.grant is not None and caller.grant.id == private_to)
+    may = owns(caller, room) or (caller.grant is not None and caller.grant.id == private_to)
+    return may and not caller.wants_stubs
 
 
 def may_see(caller: Caller, roll: StoredRoll) -> bool:

@@ -18,6 +18,8 @@ class Caller:
     token_hash: bytes | None = None
     grant: Grant | None = None
     is_operator: bool = False
+    wants_stubs: bool = False
+    """Whether to be shown only stubs of hidden rolls, whatever the token allows."""
 
     @property
     def site_key(self) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -45,12 +46,14 @@ def list_rolls(
     locale: str,
     limit: int,
     order: str,
+    stubs: bool = False,
     **filters: Any,
 ) -> Response:
     """List a room's rolls
 
     As CSV or TSV the answer is every match, whatever the `limit`, with a row for each round.
     """
+    caller = replace(caller, wants_stubs=stubs)
     state, wanted = room_to_read(service(), caller, room), history.Filter(order == "asc", **filters)
     if format != "json":
         table = table_rows.history_table(history.read_for_table(service(), caller, state, wanted), locale)
@@ -116,14 +119,14 @@ def get_stats(
     )
 
 
-@get(blueprint, "/rooms/<room>/export", media=_EXPORT_MEDIA, outlives_room=True)
-def export_room(caller: Caller, room: str) -> Response:
+@get(blueprint, "/rooms/<room>/export", takes=inputs.ExportQuery, media=_EXPORT_MEDIA, outlives_room=True)
+def export_room(caller: Caller, room: str, stubs: bool = False) -> Response:
     """Export a room's whole signed trail
 
     JSON Lines: each record in the log's order, then a line with `room`, `seal`, `checkpoint` and `path`.
     `terning verify` checks it. A deleted room has one too, with its hidden rolls withheld from all.
     """
-    parts = exporting.export_room(service(), caller, room)
+    parts = exporting.export_room(service(), replace(caller, wants_stubs=stubs), room)
     media_type = request.accept_mimetypes.best_match(_EXPORT_MEDIA, _EXPORT_MEDIA[0])
     return stream((_export_lines(room, part) for part in parts), media_type, "room.jsonl")
 

@@ -182,7 +182,13 @@ class Localised(Input):
     )
 
 
-class HistoryQuery(Localised):
+class ExportQuery(Input):
+    stubs = Flag(
+        **about("Give only stubs of hidden rolls, whatever your token, so that you can pass this on.")
+    )
+
+
+class HistoryQuery(Localised, ExportQuery):
     format = _format("json", "csv", "tsv")
     limit = _limit()
     order = Choice("desc", "asc", load_default="desc", **about("Newest first, or oldest first."))

@@ -11,14 +11,13 @@ from terning.api.fields import UrlText
 from terning.api.setup_inputs import SetupQuery
 from terning.api.spelling import written
 from terning.dice.parser.dialects import dialect_named
-from terning.dice.parser.query import _restore_pluses
+from terning.dice.parser.query import restore_pluses
 from terning.records.limits import MAX_FACE_NAME, MAX_FACES
 from terning.words import Language
 
 _SCHEMA = SetupQuery()
 _DICE_FIELDS = {"notation", "sides", "count", "modifier", "faces"}
 _DEFAULT_DICE = {"notation": "2d6"}
-_TAKE_LINKS = ("pages.roller", "pages.embed")
 _LONGEST_QUOTE = 60
 # As the Rounds field takes it. Three decimals may be thousands, so those are left to be refused.
 _FRACTION = re.compile(r"\s*([1-9][0-9]*)[.,](?![0-9]{3}\s*$)0*[1-9][0-9]*\s*")
@@ -32,7 +31,11 @@ RANGES: dict[str, dict[str, Any]] = {
 
 
 class BadLinkError(Exception):
-    """Its message is for the visitor."""
+    """Its message is for the visitor. `start` is what to add to the roller's default start."""
+
+    def __init__(self, message: str, **start: Any) -> None:
+        super().__init__(message)
+        self.start = start
 
 
 def linked_values() -> dict[str, Any]:
@@ -51,7 +54,7 @@ def linked_start(language: Language) -> dict[str, Any]:
         raise BadLinkError(language.text("link.dice"))
     if _needs_answer(given):
         refusal = _refusal("notation", given["notation"], language)
-        raise BadLinkError(f"{refusal} {language.text('link.undecided')}")
+        raise BadLinkError(f"{refusal} {language.text('link.undecided')}", typed=_as_typed(given))
     fraction = _FRACTION.fullmatch(given.get("rounds", ""))
     try:
         if fraction:
@@ -64,14 +67,15 @@ def linked_start(language: Language) -> dict[str, Any]:
 
 
 def default_start(language: Language) -> dict[str, Any]:
-    """The start where no link sets the dice up. A link that needs an answer leaves its text in the fields."""
-    start, given = _read({}, language), linked_values()
-    if request.endpoint not in _TAKE_LINKS or not _needs_answer(given):
-        return start
+    return _read({}, language)
+
+
+def _as_typed(given: dict[str, Any]) -> dict[str, Any]:
+    """The link's own text, for the roller's fields."""
     typed = {name: str(given[name]) for name in ("dialect", "rounds", "max_throws") if name in given}
-    notation = _restore_pluses(str(given["notation"]), dialect_named(given.get("dialect")))
+    notation = restore_pluses(str(given["notation"]), dialect_named(given.get("dialect")))
     faces = "\n".join(given.get("faces", ()))
-    return start | {"typed": typed | {"notation": notation, "strict": True, "faces": faces}}
+    return typed | {"notation": notation, "strict": True, "faces": faces}
 
 
 def _needs_answer(given: dict[str, Any]) -> bool:

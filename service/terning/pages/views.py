@@ -139,9 +139,8 @@ def _with_setup(template: str) -> Response:
     try:
         start = links.linked_start(language)
     except links.BadLinkError as error:
-        return render(
-            template, title, 400, bad_link=str(error), facts={"start": links.default_start(language)}
-        )
+        start = links.default_start(language) | error.start
+        return render(template, title, 400, bad_link=str(error), facts={"start": start})
     if links.linked_values():
         setup = start["setup"]
         title = language.text(

@@ -53,7 +53,7 @@ def parse_query(text: str, *, strict: bool = True, dialect: str | None = None) -
     if " " not in text or len(text) > MAX_LENGTH:
         return parse(text, strict=strict, dialect=dialect)
     spelling = dialect_named(dialect)
-    restored = _restore_pluses(text, spelling)
+    restored = restore_pluses(text, spelling)
     words, numbers = _numbers_in_words(restored)
     # "1d20 attack +2" arrives with two spaces. Where a plus did arrive, a single space is only a space.
     surely_lost = any(number[0].startswith("  ") for number in numbers)
@@ -81,7 +81,8 @@ def _opening_end(folded: str) -> int:
     return opening.end()
 
 
-def _restore_pluses(text: str, dialect: Dialect) -> str:
+def restore_pluses(text: str, dialect: Dialect) -> str:
+    """The text with a plus for each space that can only have been one."""
     certain, doubtful = _gaps(text, dialect)
     if len(text) * 2 ** len(doubtful) > _MAX_CHARACTERS_TRIED:
         raise NotationError("plus_or_space", doubtful[0])

@@ -16,7 +16,6 @@ import { dropFromRecent } from "./roller/recent.js";
 import { mountRoller } from "./roller/roller.js";
 import { goToRefusal } from "./roller/setup-form.js";
 import { record } from "./roller/throwing.js";
-import { confirmed } from "./room/confirm.js";
 import { heedErasures } from "./room/erasures.js";
 import { Feed } from "./room/feed.js";
 import { mountOwnerTools } from "./room/owner.js";
@@ -113,7 +112,7 @@ function showRoom() {
   show(byId("hidden-field"), !inLobby);
   show(byId("private-field"), role === "player");
   show(byId("ticket-field"), visit.isOwner);
-  show(byId("export-hidden-field"), visit.isOwner && !visit.membersOnly);
+  show(byId("export-hidden-field"), visit.isOwner);
   for (const element of all("#add-player, [data-owner=close]")) show(element, !visit.closed);
 }
 
@@ -153,12 +152,12 @@ function onState(live) {
 
 /** @param {string} kind */
 async function saveExport(kind) {
-  // Without the token, a file has only the stubs of unrevealed rolls. A members-only room gives no such file.
-  const { membersOnly } = visit;
-  const withSecrets = membersOnly ? feed.mayHoldSecrets : inputById("export-hidden").checked;
-  if (membersOnly && withSecrets && !(await confirmed(t("export.confirm"), t("download")))) return;
-  const headers = new Headers(withSecrets || membersOnly ? { Authorization: `Bearer ${visit.token}` } : {});
-  const route = kind === "csv" ? `rolls?format=csv&order=asc&locale=${page.language}` : "export";
+  const stubs = !inputById("export-hidden").checked;
+  const headers = new Headers(visit.token ? { Authorization: `Bearer ${visit.token}` } : {});
+  const route =
+    kind === "csv"
+      ? `rolls?stubs=${stubs}&format=csv&order=asc&locale=${page.language}`
+      : `export?stubs=${stubs}`;
   const answer = await visit.ask((_, room) => fetchUnchecked(`/v1/rooms/${room}/${route}`, { headers }));
   const content = await answer.blob().catch(() => Promise.reject(new Failure(t("problem.outage"))));
   download(content, `terning-room${withSecrets ? "-with-secrets" : ""}.${kind}`);

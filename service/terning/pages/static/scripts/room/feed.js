@@ -35,12 +35,6 @@ export class Feed {
     byId("older").addEventListener("click", () => this.#load(PAGE_SIZE, this.#floor));
   }
 
-  /** False only if the whole history is shown, and the visitor sees no unrevealed roll in it. */
-  get mayHoldSecrets() {
-    const rolls = [...this.#shown.values()].map(({ roll }) => roll);
-    return this.#floor > 0 || rolls.length === 0 || rolls.some(({ hidden, notation }) => hidden && notation);
-  }
-
   /** Read again what is shown, since any of it may have been revealed or erased. */
   refresh() {
     return this.#load(Math.min(MOST_REFRESHED, Math.max(PAGE_SIZE, this.#shown.size)));
