@@ -38,6 +38,8 @@ export interface HistoryQuery {
   player?: string;
   ref?: string;
   status?: "open" | "done";
+  /** Only stubs of hidden rolls, whatever the token. */
+  stubs?: boolean;
   since?: string | Date;
   until?: string | Date;
   /** How many rolls each request fetches. The iterator goes on to the end. */
@@ -171,6 +173,8 @@ export interface Erasure {
   players: number;
   record: LogRecord | null;
   mentions?: string[];
+  /** The ids of the players who have the name in another case. */
+  namesakes?: string[];
   /** The room's name holds the erased name. Change it with `updateRoom`. */
   in_room_name?: boolean;
 }

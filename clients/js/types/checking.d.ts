@@ -1,4 +1,4 @@
-import type { Problem, Roll } from "./api.js";
+import type { Problem, Reading, Roll } from "./api.js";
 
 /** A roll, a proof or an export: as text or UTF-8 bytes, whole or as a stream. A roll may be an object too. */
 export type Evidence =
@@ -90,7 +90,10 @@ export function canCheck(): Promise<boolean>;
 
 export class TerningError extends Error {}
 
-export class NotationError extends TerningError {}
+export class NotationError extends TerningError {
+  /** The server's reading, where it has one. To roll that, give it as the option `canonical`. */
+  canonical: string | undefined;
+}
 
 /** The server refused, or stayed away for longer than the client's `patience`. */
 export class ApiError extends TerningError {
@@ -98,6 +101,8 @@ export class ApiError extends TerningError {
   /** 0 when there was no answer. */
   status: number;
   problem: Problem;
+  /** What a refused notation may have meant. */
+  readings: Reading[];
   /** Whether trying again later may help. */
   passing: boolean;
   retryAfter: number | undefined;

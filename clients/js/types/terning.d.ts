@@ -206,15 +206,3 @@ export class Terning {
   getPlayer(room: string, id: string, options?: CallOptions): Promise<Api.Player>;
   revokePlayer(room: string, id: string, options?: CallOptions): Promise<void>;
 }
-
-declare module "./checking.js" {
-  interface NotationError {
-    /** The server's reading, where it has one. To roll that, give it as the option `canonical`. */
-    canonical: string | undefined;
-  }
-
-  interface ApiError {
-    /** What a refused notation may have meant. */
-    readings: Api.Reading[];
-  }
-}

@@ -54,6 +54,7 @@ class HistoryQuery(TypedDict, total=False):
     status: Literal["open", "done"] | None
     since: str | None
     until: str | None
+    stubs: bool
     limit: int
 
 
@@ -198,6 +199,7 @@ class Erasure(TypedDict):
     players: int
     record: LogRecord | None
     mentions: NotRequired[list[str]]
+    namesakes: NotRequired[list[str]]
     in_room_name: NotRequired[bool]
 
 

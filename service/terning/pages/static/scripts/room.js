@@ -160,7 +160,7 @@ async function saveExport(kind) {
       : `export?stubs=${stubs}`;
   const answer = await visit.ask((_, room) => fetchUnchecked(`/v1/rooms/${room}/${route}`, { headers }));
   const content = await answer.blob().catch(() => Promise.reject(new Failure(t("problem.outage"))));
-  download(content, `terning-room${withSecrets ? "-with-secrets" : ""}.${kind}`);
+  download(content, `terning-room${stubs ? "" : "-with-secrets"}.${kind}`);
 }
 
 function start() {
