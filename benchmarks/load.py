@@ -20,7 +20,7 @@ from urllib.parse import quote
 
 from benchmarks.measuring import median_seconds, peak_megabytes, report, report_times, take_turns
 from terning import dice
-from terning.dice import counting
+from terning.dice import probability
 from tests.support.node import Node
 from tests.support.postgres import Postgres
 from tests.support.programs import eventually, free_port, is_listening, require
@@ -98,7 +98,7 @@ def costliest_odds():
     """The most d1000 whose odds are allowed, with a new modifier each time so that no cache answers."""
     for count in range(1000, 0, -1):
         try:
-            counting.cost(dice.parse(f"{count}d1000+1"))
+            probability.cost(dice.parse(f"{count}d1000+1"))
         except dice.NotationError:
             continue
         return (f"{count}d1000+{modifier}" for modifier in itertools.count(1))

@@ -27,7 +27,7 @@ def test_a_ref_is_signed_and_finds_its_roll(app, owner, ref):
     assert roll["ref"] == json.loads(roll["records"][0]["body"])["ref"] == ref
     hashed = hashlib.sha256(f"terning/v2 ref{owner.room}\n{ref}".encode()).hexdigest()
     assert (entry_lines(roll)[0], entry_lines(roll)[-1]) == ("terning-entry/v2", f"ref {hashed}")
-    assert (entry_lines(plain)[0], "ref" in plain) == ("terning-entry/v1", False)
+    assert (entry_lines(plain)[-1], "ref" in plain) == ("ref " + "0" * 64, False)
     assert owner.history(ref=ref) == [roll]
     assert owner.history(ref="other") == owner.history(ref=ref, after=2) == []
     assert owner.history(ref=ref, player="Red") == []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from terning.records.entries import Kind
 from terning.tlog.notes import note_text
-from tests.audit.forger import KEY, SIGNER, TIME, Forger, as_file, busy_evening, league_match
+from tests.audit.forger import KEY, SIGNER, TIME, VERSION_1, Forger, as_file, busy_evening, league_match
 from tests.audit.lies import LIES_IN_A_ROOM, LIES_IN_ONE_ROLL, two_step
 
 LATER = {"version": 3, "colour": "red"}
@@ -104,10 +104,15 @@ def honest_files():
     unset = {"ref": None, "private": False, "faces": None, "seeds": [], "waiting_for": None}
     yield "unset fields written out", log.shown(rolls["version 1"]) | unset
 
+    log, rolls = busy_evening(Forger(VERSION_1))
+    yield "an export in version 1", log.export()
+    for name, made in rolls.items():
+        yield f"a proof in version 1, {name}", log.proof(made)
+
     log = Forger()
-    log.roll(entry={"ref": "0" * 64})
+    log.roll(entry=VERSION_1)
     log.roll(body={"time": "2001-01-01T00:00:00.000Z"})
-    log.close(entry={"ref": None})
+    log.close(entry=VERSION_1)
     yield "either version for any record, and a clock set back", log.export()
 
     log = Forger()
@@ -176,7 +181,7 @@ def later_files():
 def later_files_that_fail():
     log, later = with_a_later_entry()
     shown = log.shown(log.roll())
-    shown["records"][0]["receipt"] = shown["records"][0]["receipt"].replace("/v1", "/v3")
+    shown["records"][0]["receipt"] = shown["records"][0]["receipt"].replace("/v2", "/v3")
     yield "a later version that was not signed", shown
     yield "a later entry, and a record missing after it", log.export()[:2] + log.export()[3:]
     yield "a later entry, and no seal", log.export()[:-1]

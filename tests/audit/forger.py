@@ -6,7 +6,6 @@ It builds bodies and JSON by itself, so that the verifier is not tested against 
 import hashlib
 import io
 import json
-import re
 from base64 import b64encode, urlsafe_b64encode
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -15,14 +14,14 @@ from terning import dice
 from terning.records.entries import NO_ENTRY, Kind, Seal, room_hash, text_hash
 from terning.records.strict_json import read_values
 from terning.tlog import merkle
-from terning.tlog.checkpoints import Checkpoint
-from terning.tlog.notes import SigningKey
-from terning.verify.any_file import check_evidence
+from terning.tlog.notes import Checkpoint, SigningKey
+from terning.verify.files import check_evidence
 
 SIGNER = SigningKey("dice.example", bytes(range(32)))
 KEY = SIGNER.verifier
 TIME = "2026-01-05T18:30:12.345Z"
 ROOM = "kitchen-table"
+VERSION_1 = {"ref": None}
 INHERITED = ("by", "notation", "rounds", "max_throws")
 
 
@@ -74,15 +73,6 @@ def commit(party, seed):
     return hashlib.sha256(f"terning/v1 {party}".encode() + seed).hexdigest()
 
 
-def needs_version_2(kind, fields, text):
-    return bool(
-        kind in (Kind.SEED, Kind.CLOSE, Kind.DELETE)
-        or {"ref", "private"} & set(fields)
-        or '"faces"' in (text or "")
-        or re.search("u|ds", fields.get("notation", ""))
-    )
-
-
 @dataclass
 class Made:
     room: str
@@ -104,10 +94,12 @@ class Made:
 class Forger:
     """Each method takes `body`, `entry` or `seal`: fields to sign in place of the true ones.
 
-    An entry's `version` and `ref` are lines like the others, and a `ref` of None is left out.
+    An entry's `version` and `ref` are lines like the others, and a `ref` of None is left out, which
+    makes it version 1.
     """
 
-    def __init__(self):
+    def __init__(self, every_entry=None):
+        self.every_entry = every_entry or {}
         self.records, self.rolls_by_index, self.nodes = [], [], []
         self.edge = merkle.Edge()
         self.heads = defaultdict(lambda: NO_ENTRY)
@@ -136,9 +128,7 @@ class Forger:
             "body": text_hash(encoded),
             "ref": ref_line(room, fields["ref"]) if "ref" in fields else NO_ENTRY,
         }
-        if not needs_version_2(kind, fields, text):
-            lines["ref"] = None
-        lines |= entry or {}
+        lines |= self.every_entry | (entry or {})
         version = lines.pop("version", 2 if lines["ref"] else 1)
         lines["hidden"] = int(lines["hidden"])
         signed = f"terning-entry/v{version}\n" + "".join(
@@ -326,9 +316,9 @@ class Forger:
         return [*(self.record(index, owner) for index in indexes), last_line]
 
 
-def busy_evening():
+def busy_evening(log=None):
     """An honest log with one of everything in ROOM, among other rooms' entries. Returns it and its rolls."""
-    log = Forger()
+    log = log or Forger()
     rolls = {"plain": log.roll("4d6kh3+2", player="Åse", label="Strength")}
     log.roll(room="lobby")
     rolls["rounds"] = log.roll("2d4ro1+2d4!", rounds=3)
@@ -348,13 +338,13 @@ def busy_evening():
 
 
 def league_match():
-    """Like `busy_evening`, with one of everything in version 2. The room ends closed."""
+    """Like `busy_evening`, with all that version 1 lacks. The room ends closed."""
     log, coin = Forger(), ["heads", "tåils"]
 
     def seeds(count):
         return [log.random() for _ in range(count)]
 
-    rolls = {"ref": log.roll(ref="turn-1"), "version 1": log.roll()}
+    rolls = {"ref": log.roll(ref="turn-1"), "version 1": log.roll(entry=VERSION_1)}
     rolls["hidden ref"] = log.roll(hidden=True, ref="turn-2")
     rolls["faces"] = log.reroll(log.roll("3d2", faces=coin), [1], ref="turn:3")
     rolls["unique"] = log.roll("2d2u", faces=coin, rounds=2)

@@ -76,7 +76,7 @@ LIES_IN_ONE_ROLL = [
     ("its body: it is not a JSON object", lambda log: log.roll(body="null")),
     ("'id' appears twice", lambda log: log.roll(body='{"id":"a","id":"b"}')),
     ("'salt' is missing", lambda log: signed_text(log, compact({"player": "Bo", "label": None}))),
-    ("not a log entry", lambda log: log.roll(entry={"version": 2})),
+    ("not a log entry", lambda log: log.roll(entry={"version": 2, "ref": None})),
     ("not a log entry", lambda log: log.roll(ref="a", entry={"version": 1})),
     ("not a log entry", lambda log: log.roll(entry={"version": 0})),
     ("not a log entry", lambda log: log.roll(ref="a", entry={"kind": "bribe"})),

@@ -1,4 +1,4 @@
-"""A server on loopback that answers as it is told to."""
+"""A server on loopback that responds as it is told to."""
 
 import threading
 from contextlib import contextmanager
@@ -8,21 +8,21 @@ from tests.audit.forger import as_file
 
 
 @contextmanager
-def serving(answers):
-    """A server with set answers by path: evidence, or a status and headers. Yields its URL and requests."""
+def serving(responses):
+    """A server with set responses by path: evidence, or a status and headers. Yields its URL and requests."""
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             requests.append((self.path, self.headers["Authorization"]))
-            answer = answers.get(self.path, (404, {}))
-            status, headers = answer if isinstance(answer, tuple) else (200, {})
+            response = responses.get(self.path, (404, {}))
+            status, headers = response if isinstance(response, tuple) else (200, {})
             self.send_response(status)
             for name, value in headers.items():
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(
-                as_file({"detail": "No such thing."} if isinstance(answer, tuple) else answer).encode()
+                as_file({"detail": "No such thing."} if isinstance(response, tuple) else response).encode()
             )
 
         def log_message(self, *_):

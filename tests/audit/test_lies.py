@@ -5,9 +5,8 @@ from copy import deepcopy
 import pytest
 
 from terning.records.entries import Kind
-from terning.tlog.checkpoints import Checkpoint
-from terning.tlog.faults import AuditError
-from terning.tlog.notes import SigningKey
+from terning.tlog.errors import AuditError
+from terning.tlog.notes import Checkpoint, SigningKey
 from terning.verify import verify
 from terning.verify.chain import RoomChain
 from tests.audit.cases import all_cases, later_files

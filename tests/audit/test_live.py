@@ -66,7 +66,7 @@ def game(server):
 
 def test_every_roll_verifies_from_its_address_its_page_and_the_history(game):
     for roll in game.rolls:
-        for token in ([], ["--token", game.owner.token]):
+        for token in ([], ["--token", game.owner.token]) if roll["hidden"] else ([],):
             bare = run(game.key, f"{game.url}/v1/rolls/{roll['id']}", *token)
             assert bare.startswith(f"VERIFIED: roll {roll['seq']} in room {game.owner.room}")
             assert ("Hidden from you" in bare) == (roll["seq"] == 9 and not token)
@@ -139,9 +139,9 @@ def test_what_else_the_server_gives_is_not_checked(game):
         "/v1/log",
     )
     for path in (*others, game.rolls[0]["url"], "/v1/rolls/missing"):
-        answer = game.owner.get(path)
-        assert answer.status_code == (404 if path.endswith("missing") else 200), path
-        assert run(game.key, "-", input=answer.content, exit_code=1).startswith("NOT CHECKED: "), path
+        response = game.owner.get(path)
+        assert response.status_code == (404 if path.endswith("missing") else 200), path
+        assert run(game.key, "-", input=response.content, exit_code=1).startswith("NOT CHECKED: "), path
 
 
 def test_a_members_only_room_is_verified_by_its_members_and_its_rolls_by_anyone(sqlite_server):

@@ -3,7 +3,7 @@
 import pytest
 
 from terning.records.kinds import RestoreBody
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
 from terning.tlog.notes import SigningKey, VerifierKey
 from tests.audit.forger import KEY, SIGNER
 

@@ -7,8 +7,8 @@ from functools import cache
 import pytest
 
 from terning.tlog import merkle
-from terning.tlog.checkpoints import Checkpoint
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
+from terning.tlog.notes import Checkpoint
 from terning.tlog.proofs import check_consistency, check_inclusion
 
 ENTRIES = tuple(f"entry {index}\n" for index in range(64))

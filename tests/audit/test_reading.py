@@ -10,9 +10,9 @@ import pytest
 from terning.records import strict_json
 from terning.records.entries import Kind
 from terning.records.strict_json import read_values
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
 from terning.verify import verify
-from terning.verify.any_file import check_evidence
+from terning.verify.files import check_evidence
 from tests.audit.forger import KEY, ROOM, SIGNER, Forger, as_file
 
 BUDGET = 4_000_000

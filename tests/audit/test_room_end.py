@@ -6,7 +6,7 @@ import pytest
 
 from terning.records.entries import Seal
 from terning.tlog.notes import note_text
-from terning.verify import room_end, verify, verify_url
+from terning.verify import remote, verify, verify_url
 from tests.audit.forger import KEY, ROOM, Forger, as_file
 from tests.audit.servers import serving
 
@@ -42,7 +42,7 @@ def busy_lobby(log, rolls=4):
 
 @pytest.fixture(autouse=True)
 def _short_pages(monkeypatch):
-    monkeypatch.setattr(room_end, "_PAGE", 3)
+    monkeypatch.setattr(remote, "_PAGE", 3)
 
 
 @pytest.mark.parametrize("rolls", range(8))
@@ -113,5 +113,5 @@ def test_the_end_stays_unproved_when_the_entries_cannot_all_be_read(monkeypatch)
         assert reason in open_end(report_on(answers | change))
     log.roll(room="lobby", entry={"version": 3})
     assert "does not know" in open_end(report_on(public(log, log.export())))
-    monkeypatch.setattr(room_end, "MAX_ENTRIES_READ", 3)
+    monkeypatch.setattr(remote, "MAX_ENTRIES_READ", 3)
     assert "the first 3 are not this room's" in open_end(report_on(answers))

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import pytest
 
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
 from tests.audit.forger import Forger, busy_evening, checked, compact, findings, gaps, league_match, said
 
 LOG, ROLLS = busy_evening()

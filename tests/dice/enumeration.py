@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import permutations, product
 from math import prod
 
-from terning.dice.syntax import tree
+from terning.dice import tree
 from tests.dice.literal import calculate, dropped_indices, meets, worth
 
 UNLIKELY = Fraction(1, 10**6)

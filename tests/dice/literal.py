@@ -12,7 +12,7 @@ from itertools import count
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from terning.dice.syntax import tree
+from terning.dice import tree
 
 
 def words(server_seed, client_seeds=()):

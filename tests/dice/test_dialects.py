@@ -3,7 +3,7 @@
 import pytest
 
 from terning.dice import DIALECTS, NotationError, parse, parse_query
-from terning.dice.parser.dialects import dialect_named
+from terning.dice.parser.scanner import dialect_named
 from tests.dice.invariants import check_text
 
 ROLL20 = {

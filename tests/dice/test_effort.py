@@ -4,9 +4,8 @@ from statistics import mean
 
 import pytest
 
-from terning.dice import parse, roll
+from terning.dice import parse, pool, roll
 from terning.dice.effort import estimate
-from terning.dice.roller import pool
 
 
 @pytest.mark.parametrize(

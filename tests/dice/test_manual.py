@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from terning import dice
 from terning.cli import main
-from terning.dice.counting import cost
+from terning.dice.probability import cost
 from tests.dice.examples import NOTICES
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -18,7 +18,8 @@ SEEDS = st.binary(min_size=32, max_size=32)
 def test_any_text_gives_a_roll_or_a_notation_error(text):
     for dialect in (None, *DIALECTS):
         check_text(text, parse, dialect)
-        check_text(text, parse_query, dialect)
+        if " " in text:  # Any other goes straight to `parse`.
+            check_text(text, parse_query, dialect)
 
 
 def test_no_rewrite_of_a_near_miss_joins_digits_or_hides_dice():

@@ -9,7 +9,7 @@ from hypothesis import assume, given
 from icepool import d
 
 from terning.dice import NotationError, odds, parse, roll
-from terning.dice.counting import cost, plan
+from terning.dice.probability import cost, plans
 from tests.dice.examples import examples
 from tests.dice.invariants import check_odds
 from tests.dice.strategies import dice_terms, notations
@@ -185,7 +185,7 @@ def test_the_range_takes_in_what_lies_past_the_cut(notation, low, high, mean):
     ["1000d1000", "1000d10000", "1000d100kh500", "1d100!>=2", "1d10000*1d10000", "{1d2*1000000,1d2,1d2}kh2"],
 )
 def test_costly_odds_are_refused_before_any_counting_and_still_roll(text, monkeypatch):
-    monkeypatch.setattr(plan.Distribution, "__init__", lambda *_: pytest.fail("Counting began."))
+    monkeypatch.setattr(plans.Distribution, "__init__", lambda *_: pytest.fail("Counting began."))
     notation = parse(text)
     for function in (cost, odds):
         with pytest.raises(NotationError) as refusal:
@@ -197,4 +197,4 @@ def test_costly_odds_are_refused_before_any_counting_and_still_roll(text, monkey
 def test_the_cost_grows_with_the_work():
     costs = [cost(parse(text)) for text in ("2d6", "100d6", "1000d6", "100d1000", "1000d100")]
     assert costs == sorted(costs)
-    assert costs[-1] < plan.MAX_SECONDS
+    assert costs[-1] < plans.MAX_SECONDS

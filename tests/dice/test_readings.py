@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from terning.dice import DIALECTS, NotationError, Reading, explain, odds, parse, parse_query, roll
+from terning.dice import DIALECTS, NotationError, Reading, explain, odds, parse, parse_query, parser, roll
 from terning.words import LANGUAGES
 from tests.dice.examples import TYPED, case_id
 from tests.dice.invariants import check_text
@@ -180,3 +180,14 @@ def test_a_command_that_asks_for_secrecy_is_known_in_any_spelling(dialect):
             assert parse_query(text, dialect=dialect).secret
     assert parse("[[ /br 2d8 #days]]", dialect=dialect).secret
     assert not any(parse(f"{command} 2d8", dialect=dialect).secret for command in ("", "/r", "/publicroll"))
+
+
+def test_readings_are_found_once_when_first_read_and_survive_pickling(monkeypatch):
+    searches, find = [], parser.find_readings
+    monkeypatch.setattr(parser, "find_readings", lambda *given: searches.append(given) or find(*given))
+    notation = parse("2d6r2+1d66 # read by no other test", strict=False)
+    first, second = notation.notices
+    assert not searches
+    assert first.readings == second.readings != ()
+    assert len(searches) == 1
+    assert pickle.loads(pickle.dumps(notation)).notices[0].readings == first.readings

@@ -16,7 +16,7 @@ FROZEN = (Path(__file__).parents[1] / "data/release-1-notations.tsv").read_text(
 
 def line_for(canonical):
     rolled = roll(canonical, 3, server_seed=bytes(range(32)), strict=False)
-    assert rolled.notation._version == 1
+    assert rolled.notation._syntax_version == 1
     return f"{rolled.notation}\t{rolled.digest[:16]}\t{hashlib.sha256(rolled.results_json()).hexdigest()[:8]}"
 
 
@@ -26,5 +26,5 @@ def test_what_release_1_signed_parses_to_itself_and_gives_the_same_dice():
 
 
 @pytest.mark.parametrize("text", ["2d6u", "1d6u+1", "5d10>=7ds10", "2d6<=6", "1d6!6>=1", "max(1,3dF>1)"])
-def test_what_release_1_refuses_takes_version_2(text):
-    assert parse(text, strict=False)._version == 2
+def test_what_release_1_refuses_is_of_the_second_syntax(text):
+    assert parse(text, strict=False)._syntax_version == 2

@@ -19,9 +19,8 @@ import atheris
 with atheris.instrument_imports(include=["terning"]):
     from terning.records.entries import Kind
     from terning.records.strict_json import ENCODING
-    from terning.tlog.faults import AuditError
-    from terning.verify.any_file import check_evidence
-    from terning.verify.recognition import evidence_in
+    from terning.tlog.errors import AuditError
+    from terning.verify.files import check_evidence, evidence_in
 
 from tests.audit.forger import KEY, ROOM, Forger, as_file, busy_evening, checked, league_match, ref_line
 

@@ -8,8 +8,7 @@ from unittest import mock
 
 from sqlalchemy import Engine, event
 
-from terning.dice import roller
-from terning.dice.roller import pool
+from terning.dice import pool, roller
 
 
 class _Counting(threading.local):

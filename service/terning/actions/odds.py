@@ -6,7 +6,7 @@ from typing import Any
 from terning import dice
 from terning.actions.callers import Caller
 from terning.actions.showing import find_finished
-from terning.dice import counting
+from terning.dice import probability
 from terning.runtime import odds_process, pricing
 from terning.runtime.service import Service
 
@@ -39,7 +39,7 @@ def _count(
 ) -> bytes:
     answer = service.odds.answers.get(key)
     if answer is None:
-        seconds = counting.cost(notation)
+        seconds = probability.cost(notation)
         caller.meter.spend(pricing.of_computing(service.odds.with_overhead(seconds)))
         answer = service.odds.compute(key, seconds, function, notation.canonical, *more)
     caller.meter.spend(pricing.of_sending(len(answer)))

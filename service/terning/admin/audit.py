@@ -12,9 +12,8 @@ from terning.store.guard import check_key
 from terning.store.log import Head, read_head
 from terning.store.rooms import RoomState, read_rooms
 from terning.tlog import merkle
-from terning.tlog.checkpoints import open_checkpoint
-from terning.tlog.faults import naming
-from terning.tlog.notes import SigningKey, note_text
+from terning.tlog.errors import naming
+from terning.tlog.notes import SigningKey, note_text, open_checkpoint
 
 _CHUNK = 250
 

@@ -10,9 +10,9 @@ from sqlalchemy import Connection
 from terning.dice import Roll
 from terning.dice.stream import server_commit
 from terning.records.entries import Kind
+from terning.records.fields import format_time
 from terning.records.kinds import FirstBody, OpenBody
 from terning.records.signed_records import SignedRecord
-from terning.records.times import format_time
 from terning.store import raw, tallies
 from terning.store.changes import EVERY_SITE
 from terning.store.index_keys import player_key, ref_key
@@ -21,7 +21,7 @@ from terning.store.outcomes import MEANS, OUTCOME_COLUMNS, Outcome
 from terning.store.raw import RawRow
 from terning.store.rolls import hides_name, seed_indexes
 from terning.store.rooms import RoomState
-from terning.tlog.faults import AuditError, naming
+from terning.tlog.errors import AuditError, naming
 from terning.tlog.notes import SigningKey
 from terning.verify.chain import RoomChain
 

@@ -9,8 +9,7 @@ from typing import Any
 from marshmallow import ValidationError, fields, validate
 
 from terning import dice
-from terning.records.limits import MAX_REF, REF_PATTERN
-from terning.records.times import to_milliseconds
+from terning.records.fields import MAX_REF, REF_PATTERN, to_milliseconds
 from terning.words import language_code
 
 

@@ -14,7 +14,7 @@ from terning.api.schemas import Inner, Input, about
 from terning.api.setup_inputs import SetupQuery
 from terning.dice import NotationError
 from terning.dice.limits import MAX_DICE, MAX_DICE_PER_ROLL, MAX_SIDES, MAX_THROWS_PER_ROLL, MIN_SIDES
-from terning.records.limits import MAX_CLIENT_SEEDS
+from terning.records.fields import MAX_CLIENT_SEEDS
 from terning.words import LANGUAGES
 
 MAX_INDEX = 2**53 - 1

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from terning import dice
-from terning.dice.syntax.tree import DiceTerm, Negation, Node, Number, Sum, children
+from terning.dice.tree import DiceTerm, Negation, Node, Number, Sum, children
 
 
 class MarkedDie(NamedTuple):

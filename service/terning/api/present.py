@@ -15,8 +15,8 @@ from terning.actions.access import Seen, Stub, owns
 from terning.actions.callers import Caller
 from terning.actions.finishing import waiting_for
 from terning.api.outputs import Roll
+from terning.records.fields import format_time
 from terning.records.kinds import Body
-from terning.records.times import format_time
 from terning.store.grants import Grant
 from terning.store.log import StoredRecord
 from terning.store.rolls import StoredRoll

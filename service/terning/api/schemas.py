@@ -8,7 +8,7 @@ from typing import Any
 from marshmallow import EXCLUDE, Schema, ValidationError, fields, missing
 
 from terning.dice import NotationError
-from terning.dice.remarks import Remark
+from terning.dice.notation import Remark
 from terning.words import Language
 
 

@@ -8,7 +8,7 @@ from terning.api.fields import Choice, Flag, Items, LanguageTag, NotationText, T
 from terning.api.schemas import Input, about
 from terning.dice import DIALECTS
 from terning.dice.limits import MAX_DICE, MAX_NUMBER, MAX_ROUNDS, MAX_SIDES, MIN_SIDES
-from terning.records.limits import MAX_FACE_NAME, MAX_FACES, MIN_FACES
+from terning.records.fields import MAX_FACE_NAME, MAX_FACES, MIN_FACES
 from terning.records.texts import faces_fit
 from terning.words import LANGUAGES
 

@@ -1,7 +1,7 @@
 """Notation as each language writes it. The pages' `shape.js` writes the same."""
 
 from terning import dice
-from terning.dice.syntax.canonical import spell
+from terning.dice.canonical import spell
 from terning.words import Language
 
 

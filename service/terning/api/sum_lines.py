@@ -5,7 +5,7 @@ from itertools import islice
 
 from terning.api.marks import addends, modifier_of
 from terning.dice import Roll
-from terning.dice.syntax.tree import Node, Number
+from terning.dice.tree import Node, Number
 
 
 def sum_lines(roll: Roll, dropped_word: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from terning.settings import Settings
 from terning.store.guard import Guard, check_key
 from terning.store.keyfile import read_key
 from terning.store.log import read_head
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 from terning.actions import hosting, site_keys, webhooks
 from terning.actions.callers import the_operator
 from terning.cli.operator import read_name, running_service
-from terning.records.times import format_time
+from terning.records.fields import format_time
 from terning.store.webhooks import Webhook
 from terning.verify.report import counted
 

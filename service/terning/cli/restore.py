@@ -11,7 +11,7 @@ from terning.admin import restore as restoring
 from terning.cli.operator import describe_audited, progress
 from terning.settings import Settings
 from terning.store.database import open_database
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
 
 
 @click.command()

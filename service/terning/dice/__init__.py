@@ -10,13 +10,11 @@ The names in `__all__` are the whole public library. Their attributes that begin
 as `Notation._tree`, are for the rest of Terning, and may change.
 """
 
-from terning.dice.counting import Odds, odds
 from terning.dice.explanation import explain
-from terning.dice.notation import Notation, Term
-from terning.dice.parser import parse
-from terning.dice.parser.dialects import DIALECTS
-from terning.dice.parser.query import parse_query
-from terning.dice.remarks import NotationError, Notice, Reading
+from terning.dice.notation import Notation, NotationError, Notice, Reading, Term
+from terning.dice.parser import parse, parse_query
+from terning.dice.parser.scanner import DIALECTS
+from terning.dice.probability import Odds, odds
 from terning.dice.roller import Roll, roll
 
 __all__ = [

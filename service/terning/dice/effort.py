@@ -4,9 +4,9 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
+from terning.dice.bounds import expected_throws, repeats
 from terning.dice.notation import Notation
-from terning.dice.syntax.bounds import expected_throws, repeats
-from terning.dice.syntax.tree import DiceTerm, Group, Node, dice_terms, walk
+from terning.dice.tree import DiceTerm, Group, Node, dice_terms, walk
 
 # Seconds for each, fitted to measurements on one modest core and then rounded up.
 _ROLL = 5e-4

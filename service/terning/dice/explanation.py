@@ -1,9 +1,9 @@
 """Saying in plain words what a notation means, so that people can see that it is the roll they meant."""
 
+from terning.dice.bounds import bounds
 from terning.dice.notation import Notation
 from terning.dice.parser import parse
-from terning.dice.syntax.bounds import bounds
-from terning.dice.syntax.tree import (
+from terning.dice.tree import (
     Absolute,
     Check,
     Comparison,

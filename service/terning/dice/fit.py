@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeAlias, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from terning.dice.counting import odds
 from terning.dice.notation import Notation
+from terning.dice.probability import odds
 
 # Pearson's statistic follows the chi-square distribution only when no cell expects much less than this.
 MIN_EXPECTED = 5

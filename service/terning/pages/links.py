@@ -10,9 +10,9 @@ from terning import dice
 from terning.api.fields import UrlText
 from terning.api.setup_inputs import SetupQuery
 from terning.api.spelling import written
-from terning.dice.parser.dialects import dialect_named
-from terning.dice.parser.query import restore_pluses
-from terning.records.limits import MAX_FACE_NAME, MAX_FACES
+from terning.dice.parser import restore_pluses
+from terning.dice.parser.scanner import dialect_named
+from terning.records.fields import MAX_FACE_NAME, MAX_FACES
 from terning.words import Language
 
 _SCHEMA = SetupQuery()

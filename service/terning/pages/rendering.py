@@ -13,7 +13,7 @@ from terning.dice.limits import MAX_DICE_PER_ROLL
 from terning.pages import drawing
 from terning.pages.language_choice import chosen_language, page_language
 from terning.pages.links import RANGES
-from terning.records.limits import MAX_FACE_NAME, MAX_FACES
+from terning.records.fields import MAX_FACE_NAME, MAX_FACES
 from terning.words import LANGUAGES
 
 _POLICY = (

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
 from terning.tlog.notes import NUMBER, match_text
 
 LOBBY = "lobby"
 NO_ENTRY = "0" * 64
+# An entry is written in the highest version that its kind, its fields or its notation declare, and this is
+# the least. The version tells a verifier what it must know, so that an older one accuses nobody.
+BASE_VERSION = 2
+NEWEST_VERSION = 2
 
 _HASH = "([0-9a-f]{64})"
 
@@ -47,7 +51,7 @@ LOBBY_HASH = room_hash(LOBBY)
 
 _FIRST_LINE = re.compile(f"terning-([a-z]+)/v{NUMBER}\n")
 _ENTRY = (
-    f"terning-entry/v(?:1|(2))\nlog (.+)\nindex {NUMBER}\nroom {_HASH}\nkind ({'|'.join(Kind)})\n"
+    f"terning-entry/v(?:1|([2-9]))\nlog (.+)\nindex {NUMBER}\nroom {_HASH}\nkind ({'|'.join(Kind)})\n"
     f"hidden ([01])\nseq {NUMBER}\nprev {_HASH}\nbody {_HASH}\n(?(1)ref {_HASH}\n)"
 )
 _SEAL = f"terning-seal/v1\nlog (.+)\nsize {NUMBER}\nrestores {NUMBER}\nroom {_HASH}\nhead {_HASH}\n"
@@ -64,7 +68,7 @@ def _refuse_later_version(what: str, newest: int, text: str) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One leaf of the log. `room`, `prev`, `body` and `ref` are hex hashes. Version 1 has no `ref` line."""
+    """One leaf of the log. `room`, `prev`, `body` and `ref` are hex hashes. A `ref` of `NO_ENTRY` is none."""
 
     origin: str
     index: int
@@ -74,27 +78,32 @@ class Entry:
     seq: int
     prev: str
     body: str
-    ref: str | None = None
-
-    @property
-    def version(self) -> int:
-        return 1 if self.ref is None else 2
+    ref: str
+    version: int
 
     @property
     def has_ref(self) -> bool:
-        return self.ref not in (None, NO_ENTRY)
+        return self.ref != NO_ENTRY
 
     def encode(self) -> str:
+        """The text to sign for a new entry."""
+        assert self.version >= BASE_VERSION
         return (
             f"terning-entry/v{self.version}\nlog {self.origin}\nindex {self.index}\nroom {self.room}\n"
             f"kind {self.kind}\nhidden {self.hidden:d}\nseq {self.seq}\nprev {self.prev}\nbody {self.body}\n"
-        ) + ("" if self.ref is None else f"ref {self.ref}\n")
+            f"ref {self.ref}\n"
+        )
 
     @classmethod
     def decode(cls, text: str) -> Self:
-        _refuse_later_version("entry", 2, text)
-        _, origin, index, room, kind, hidden, seq, prev, body, ref = match_text("a log entry", _ENTRY, text)
-        return cls(origin, int(index), room, Kind(kind), hidden == "1", int(seq), prev, body, ref)
+        """Read an entry of any version up to the newest. Version 1 has no `ref` line."""
+        _refuse_later_version("entry", NEWEST_VERSION, text)
+        lines = match_text("a log entry", _ENTRY, text)
+        version, origin, index, room, kind, hidden, seq, prev, body, ref = lines
+        ref, version = ref or NO_ENTRY, version or "1"
+        return cls(
+            origin, int(index), room, Kind(kind), hidden == "1", int(seq), prev, body, ref, int(version)
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,16 +1,38 @@
-"""Checking one record: the signature on its entry, the entry's hash of its body, the body's of its text."""
+"""Making and checking one record: a signature on its entry, which hashes its body, which hashes its text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from terning import dice
-from terning.records.entries import Entry, text_hash
-from terning.records.field_rules import String, read_as, read_part
+from terning.records.entries import NO_ENTRY, Entry, ref_hash, room_hash, text_hash
+from terning.records.fields import String, read_as, read_part
 from terning.records.kinds import BODY_OF, Body, FirstBody, LaterBody, RollProgress
 from terning.records.texts import RollText
-from terning.tlog.faults import OTHER_ENCODING, AuditError, naming
+from terning.tlog.errors import OTHER_ENCODING, AuditError, naming
 from terning.tlog.merkle import leaf_hash
 from terning.tlog.notes import VerifierKey, note_text
+
+
+def make_entry(
+    origin: str,
+    index: int,
+    room_id: str,
+    prev: str,
+    body: Body,
+    *,
+    seq: int = 0,
+    hidden: bool = False,
+    text: RollText | None = None,
+) -> tuple[Entry, str]:
+    """The entry for a body and its text, and the body as it was hashed."""
+    encoded = body.encode()
+    ref = body.settings.ref if isinstance(body, FirstBody) else None
+    entry = Entry(
+        *(origin, index, room_hash(room_id), body.kind, hidden, seq, prev, text_hash(encoded)),
+        ref=ref_hash(room_id, ref) if ref else NO_ENTRY,
+        version=max(body.version, text.version) if text else body.version,
+    )
+    return entry, encoded
 
 
 @dataclass(slots=True)
@@ -88,7 +110,7 @@ def open_record(key: VerifierKey, record: object) -> SignedRecord:
 
 
 def open_records(key: VerifierKey, records: Sequence[RecordJson]) -> list[SignedRecord]:
-    """Raise `AuditError` if any fails. Each step is taken for all in turn, so that its code stays cached."""
+    """Check many records, or raise `AuditError`. It takes each step for all in turn, which is faster."""
     entries = _open_entries(key, [record.receipt for record in records])
     return [_with_contents(entry, record) for entry, record in zip(entries, records, strict=True)]
 
@@ -102,7 +124,7 @@ def _open_entries(key: VerifierKey, receipts: Sequence[str]) -> list[Entry]:
 
 
 def _with_contents(entry: Entry, given: RecordJson) -> SignedRecord:
-    """Body and text are hashed before they are parsed, so they need no canonical form."""
+    """Read the body and the text. They are hashed before they are parsed, so need no canonical form."""
     body, text = None, None
     if given.body is not None:
         with naming("its body"):

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from terning.dice.limits import MAX_ROUNDS
-from terning.tlog.faults import AuditError, NotEvidenceError, quote
+from terning.tlog.errors import AuditError, NotEvidenceError, quote
 
 # Editors may add a byte-order mark, which this codec drops.
 ENCODING = "utf-8-sig"

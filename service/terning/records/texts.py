@@ -8,7 +8,7 @@ from typing import Self
 import orjson
 
 from terning.dice import Notation
-from terning.records.field_rules import FaceNames, Hex, String, read_as
+from terning.records.fields import FaceNames, Hex, String, fields_version, read_as
 from terning.records.strict_json import parse_json
 
 
@@ -28,9 +28,17 @@ class RollText:
             return None
         return cls(player, label, secrets.token_hex(32), faces)
 
+    @property
+    def version(self) -> int:
+        """The highest version that its fields declare."""
+        return fields_version(type(self), self._as_fields())
+
     def encode(self) -> str:
+        return orjson.dumps(self._as_fields()).decode()
+
+    def _as_fields(self) -> dict[str, object]:
         faces = {"faces": self.faces} if self.faces else {}
-        return orjson.dumps({"player": self.player, "label": self.label, **faces, "salt": self.salt}).decode()
+        return {"player": self.player, "label": self.label, **faces, "salt": self.salt}
 
     @classmethod
     def decode(cls, text: str) -> Self:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from terning import dice
 from terning.dice.effort import estimate
-from terning.records.limits import MAX_LISTED_DICE
+from terning.records.fields import MAX_LISTED_DICE
 from terning.store.tallies import BLOCK
 
 _DICE_PER_POINT = 1_000

@@ -16,8 +16,7 @@ from terning.store.database import Database, name_of
 from terning.store.files import FileLock, replace_file
 from terning.store.log import Head, node_reader, read_head
 from terning.tlog import merkle
-from terning.tlog.checkpoints import Checkpoint
-from terning.tlog.notes import VerifierKey, note_text
+from terning.tlog.notes import Checkpoint, VerifierKey, note_text
 
 
 class Sighting(NamedTuple):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from terning.errors import SetupError
 from terning.store.files import replace_file
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
 from terning.tlog.notes import SigningKey
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import orjson
 
 from terning.dice import Roll
-from terning.records.limits import MAX_LISTED_DICE
+from terning.records.fields import MAX_LISTED_DICE
 from terning.store.tables import rolls
 
 MEANS = ("mean_die", "mean_total")

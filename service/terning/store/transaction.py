@@ -13,10 +13,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from sqlalchemy import Executable, Table, update
 
 from terning.records.entries import NO_ENTRY
+from terning.records.fields import format_time
 from terning.records.kinds import Body, DeleteBody, EraseBody, FinishBody, RollBody
-from terning.records.signing import make_entry
+from terning.records.signed_records import make_entry
 from terning.records.texts import RollText
-from terning.records.times import format_time
 from terning.refusals import GoneError, NoSuchRoomError
 from terning.store import tables, tallies
 from terning.store.log import Head, StoredRecord
@@ -24,8 +24,7 @@ from terning.store.lookups import Lookup, Need
 from terning.store.rooms import DELETED_STAGES, Room, Stage
 from terning.store.statements import Insertion, Statement
 from terning.tlog import merkle
-from terning.tlog.checkpoints import Checkpoint
-from terning.tlog.notes import SigningKey
+from terning.tlog.notes import Checkpoint, SigningKey
 
 T_co = TypeVar("T_co", covariant=True)
 

@@ -1,4 +1,4 @@
-"""Signed notes (c2sp.org/signed-note) with Ed25519, and their keys in Go's text encoding.
+"""Signed notes (c2sp.org/signed-note) with Ed25519, their keys in Go's text encoding, and checkpoints.
 
 Ed25519 comes from libsodium, which signs and checks in about half of OpenSSL's time.
 """
@@ -8,12 +8,13 @@ import re
 import secrets
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Protocol, Self, TypeVar
 
 import nacl.signing
 from nacl.exceptions import CryptoError
 
-from terning.tlog.faults import OTHER_ENCODING, AuditError
+from terning.tlog.errors import OTHER_ENCODING, AuditError, naming
 
 # A number in a signed text, which has one spelling and fits 63 bits.
 NUMBER = "(0|[1-9][0-9]{0,17})"
@@ -43,7 +44,7 @@ def encode_base64(data: bytes) -> str:
 
 
 def decode_base64(text: str) -> bytes:
-    """Accept only the one standard spelling, so that no changed character goes unnoticed."""
+    """Decode base64 in its one standard spelling, so that no changed character goes unnoticed."""
     try:
         data = b64decode(text, validate=True)
     except ValueError:
@@ -166,3 +167,26 @@ def _split_key(text: str) -> tuple[str, bytes]:
     if not match:
         raise AuditError("a key has three parts, name+checksum+base64, and this has not")
     return match[1], decode_base64(match[2])[1:]
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """The whole log at one size (c2sp.org/tlog-checkpoint)."""
+
+    origin: str
+    size: int
+    root: bytes
+
+    def encode(self) -> str:
+        return f"{self.origin}\n{self.size}\n{encode_base64(self.root)}\n"
+
+    @classmethod
+    def decode(cls, text: str) -> Self:
+        origin, size, root = match_text("a checkpoint", f"(.+)\n{NUMBER}\n([^=]{{43}}=)\n", text)
+        return cls(origin, int(size), decode_base64(root))
+
+
+def open_checkpoint(key: VerifierKey, note: str) -> Checkpoint:
+    """The checkpoint in a note. Raises `AuditError` unless this log signed it."""
+    with naming("the checkpoint"):
+        return key.open_as(Checkpoint, note)

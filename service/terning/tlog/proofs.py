@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from terning.tlog.checkpoints import Checkpoint
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
 from terning.tlog.merkle import EMPTY_ROOT, node_hash
-from terning.tlog.notes import decode_base64
+from terning.tlog.notes import Checkpoint, decode_base64
 
 
 def decode_path(path: Sequence[str]) -> list[bytes]:

@@ -4,9 +4,8 @@ Other programs get `verify` and `Report` from `terning.client`. The rest is inte
 """
 
 from terning.records.entries import LaterVersionError
-from terning.tlog.faults import AuditError
-from terning.verify.findings import GapCode
-from terning.verify.report import Gap, Report, Throw, Verdict
+from terning.tlog.errors import AuditError
+from terning.verify.report import Gap, GapCode, Report, Throw, Verdict
 from terning.verify.roll_json import CheckedRoll, check_roll
 from terning.verify.sources import verify, verify_url
 

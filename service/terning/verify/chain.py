@@ -1,21 +1,32 @@
-"""Checking a room's whole history, one record at a time."""
+"""Checking a room's whole history, one record at a time, and each reroll against its parent."""
 
 from array import array
+from typing import NamedTuple
 
 from terning.dice import Roll
 from terning.records.entries import LOBBY_HASH, NO_ENTRY, Entry, ref_hash, room_hash
-from terning.records.kinds import FirstBody, LaterBody, OpenBody, RollProgress, RoomBody, RoomProgress
+from terning.records.kinds import (
+    OWNER,
+    FirstBody,
+    LaterBody,
+    OpenBody,
+    RollProgress,
+    RollSettings,
+    RoomBody,
+    RoomProgress,
+)
 from terning.records.signed_records import SignedRecord, open_record
-from terning.tlog.faults import AuditError, naming
+from terning.records.texts import RollText
+from terning.tlog.errors import AuditError, naming
 from terning.tlog.merkle import leaf_hash
 from terning.tlog.notes import VerifierKey, note_text
-from terning.verify.findings import Findings, GapCode
-from terning.verify.turns import Turns
+from terning.verify.report import Findings, GapCode
 
 
 class RoomChain(RoomProgress):
-    """Give `add` each of a room's records in log order, then call `finish`. Both raise `AuditError`.
+    """Checks a room's history. Give `add` each record in log order, then call `finish`.
 
+    Both raise `AuditError`.
     An export names its room only at the end, so `room_id` can also be given later, to `name_room`.
     """
 
@@ -32,7 +43,7 @@ class RoomChain(RoomProgress):
         """False after an entry of a later version, which may have changed anything in the room."""
         self._room_id = room_id or ""
         self._room = None if room_id is None else room_hash(room_id)
-        self._turns = Turns()
+        self._turns = _Turns()
         self._open_or_hidden: dict[int, RollProgress] = {}
         self._lacking_text = array("Q")
         self._commits: set[int] = set()
@@ -108,7 +119,7 @@ class RoomChain(RoomProgress):
         self.begin_roll(entry.seq)
         begun = record.begin_roll()
         self._turns.add(body, record.text)
-        if entry.ref and entry.has_ref:
+        if entry.has_ref:
             self._take_ref(bytes.fromhex(entry.ref), entry.seq, body.settings.ref if body else None)
         if record.lacks_text:
             self._lacking_text.append(entry.seq)
@@ -146,3 +157,105 @@ class RoomChain(RoomProgress):
         if len(prefixes) < len(body.client_commits) or not prefixes.isdisjoint(self._commits):
             self.findings.note(GapCode.REUSED_COMMIT, seq)
         self._commits |= prefixes
+
+
+class _Inheritance(NamedTuple):
+    """What a roll passes on to its reroll. Rolls with equal ones share one object."""
+
+    notation: str
+    rounds: int
+    max_throws: int | None
+    throw: int
+    by: str
+    first_by: str
+    private: bool
+    text_known: bool
+    player: str | None
+    faces: tuple[str, ...]
+
+    @classmethod
+    def of(cls, settings: RollSettings, text: RollText | None, first_by: str) -> "_Inheritance":
+        return cls(
+            *(settings.notation, settings.rounds, settings.max_throws, settings.throw),
+            *(settings.by, first_by, settings.private),
+            text_known=text is not None or settings.text is None,
+            player=text.player if text else None,
+            faces=tuple(text.faces or ()) if text else (),
+        )
+
+    def broken_by(self, child: "_Inheritance") -> str | None:
+        """The first field of a reroll that does not follow from this, if any."""
+        erased = not (self.text_known and child.text_known)
+        follows = {
+            "notation": child.notation == self.notation,
+            "rounds": child.rounds == self.rounds,
+            "max_throws": child.max_throws == self.max_throws,
+            "throw": child.throw == self.throw + 1,
+            "by": child.by in (self.first_by if child.private else self.by, OWNER),
+            "player": erased or child.player == self.player,
+            "faces": erased or child.faces == self.faces,
+        }
+        return next((field for field, holds in follows.items() if not holds), None)
+
+
+class _Turns:
+    """A room's rolls so far, any of which may yet be rerolled.
+
+    They are kept in columns, by `seq`, since an object for each of a million rolls costs several times more.
+    """
+
+    def __init__(self) -> None:
+        # Rolls are numbered from 1, so each column starts with a row that is never used.
+        self._inheritances: list[_Inheritance | None] = [None]
+        self._rerolled = bytearray(1)
+        self._dice_start = array("Q", [0])
+        self._dice = array("H")
+        self._shared: dict[_Inheritance, _Inheritance] = {}
+        self._seq_by_id: dict[bytes, int] = {}
+
+    def seq_of(self, roll_id: str | None) -> int:
+        """The roll's number, or 0 if no such roll has been shown."""
+        return self._seq_by_id.get(roll_id.encode(), 0) if roll_id else 0
+
+    def add(self, body: FirstBody | None, text: RollText | None) -> None:
+        """Remember the next roll. One that is withheld has no body."""
+        inheritance = None
+        if body:
+            if twin := self.seq_of(body.id):
+                raise AuditError(f"it has the same id as roll {twin}")
+            parent = self._inheritances[self.seq_of(body.settings.parent)]
+            own = _Inheritance.of(body.settings, text, parent.first_by if parent else body.settings.by)
+            inheritance = self._shared.setdefault(own, own)
+            self._seq_by_id[body.id.encode()] = len(self._inheritances)
+        self._inheritances.append(inheritance)
+        self._rerolled.append(False)
+        self._dice_start.append(0)
+
+    def keep_dice(self, seq: int, thrown: Roll) -> None:
+        if thrown.notation.holdable and thrown.rounds == 1:
+            self._dice_start[seq] = len(self._dice)
+            self._dice.extend(thrown.first_faces())
+
+    def check_reroll(self, settings: RollSettings, progress: RollProgress, *, in_lobby: bool) -> None:
+        """Hold the roll just added against its parent, whose `progress` this is.
+
+        The roller must have accepted its held positions.
+        """
+        seq = self.seq_of(settings.parent)
+        parent, child = self._inheritances[seq], self._inheritances[-1]
+        if parent is None or child is None or seq == len(self._inheritances) - 1:
+            raise AuditError("it rerolls a roll that is not shown before it")
+        if progress.open:
+            raise AuditError(f"it rerolls roll {seq}, which was not finished")
+        if self._rerolled[seq] and not in_lobby:
+            raise AuditError(f"roll {seq} had been rerolled already")
+        if settings.hidden != progress.hidden:
+            raise AuditError(f"a reroll is hidden just when its parent, roll {seq}, still is")
+        if settings.private != (parent.private and progress.hidden):
+            raise AuditError(f"a reroll is private just when its parent, roll {seq}, still is")
+        if field := parent.broken_by(child):
+            raise AuditError(f"its '{field}' does not follow from roll {seq}, which it rerolls")
+        for position, face in settings.held:
+            if face != (thrown := self._dice[self._dice_start[seq] + position]):
+                raise AuditError(f"it holds a {face} at position {position}, where roll {seq} had a {thrown}")
+        self._rerolled[seq] = True

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from terning.records.field_rules import Hashes, String
-from terning.tlog.checkpoints import Checkpoint
-from terning.tlog.faults import AuditError, naming
+from terning.records.fields import Hashes, String
+from terning.tlog.errors import AuditError, naming
 from terning.tlog.merkle import Edge
+from terning.tlog.notes import Checkpoint
 from terning.tlog.proofs import check_consistency
-from terning.verify.findings import Findings
-from terning.verify.report import Report, counted
+from terning.verify.report import Findings, Report, counted
 
 
 @dataclass(frozen=True, slots=True)

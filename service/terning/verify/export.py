@@ -7,17 +7,15 @@ from itertools import zip_longest
 from typing import Any
 
 from terning.records.entries import LOBBY, LaterVersionError, Seal, room_hash
-from terning.records.field_rules import Hashes, Id, String, read_as
+from terning.records.fields import Hashes, Id, String, read_as
 from terning.records.signed_records import RecordJson, SignedRecord, open_records
-from terning.tlog.checkpoints import Checkpoint, open_checkpoint
-from terning.tlog.faults import AuditError, naming
+from terning.tlog.errors import AuditError, naming
 from terning.tlog.merkle import Edge
-from terning.tlog.notes import VerifierKey
+from terning.tlog.notes import Checkpoint, VerifierKey, open_checkpoint
 from terning.tlog.proofs import check_inclusion, decode_path, roots_before
 from terning.verify.chain import RoomChain
 from terning.verify.evidence import Evidence
-from terning.verify.findings import GapCode
-from terning.verify.report import counted
+from terning.verify.report import GapCode, counted
 
 _CHUNK_RECORDS, _CHUNK_CHARACTERS = 200, 200_000
 

@@ -1,4 +1,4 @@
-"""Fetching evidence from a server, which is trusted no more than a file is."""
+"""Fetching evidence from a server, trusted no more than a file, and checking it against the public log."""
 
 import io
 import re
@@ -11,24 +11,30 @@ from typing import Self, TextIO, TypeVar
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 
-from terning.records.field_rules import read_part
+from terning.records.entries import Entry, room_hash
+from terning.records.fields import Strings, read_part
 from terning.records.strict_json import ENCODING, parse_json, read_values
-from terning.tlog.faults import AuditError, naming, quote
-from terning.tlog.notes import VerifierKey
+from terning.tlog.errors import AuditError, naming, quote
+from terning.tlog.merkle import Edge, leaf_hash
+from terning.tlog.notes import Checkpoint, VerifierKey, note_text, open_checkpoint
 from terning.tlog.proofs import check_consistency, decode_path
-from terning.verify.any_file import check_evidence
-from terning.verify.evidence import Evidence, WithPath
-from terning.verify.recognition import evidence_in
+from terning.verify.evidence import Evidence, WithCheckpoint, WithPath
+from terning.verify.files import check_evidence, evidence_in
+from terning.verify.report import GapCode
 
 _TIMEOUT_SECONDS = 60
-_SHORT_ANSWER = 1 << 16
+_MAX_PROBLEM_BYTES = 1 << 16
 _ADDRESS = re.compile(
     r"(?a)(?P<prefix>.*?)/(?:r/(?P<page>[\w-]+)|v1/rolls/(?P<roll>[\w-]+)(?P<proof>/proof)?"
     r"|(?:v1/)?rooms/(?P<room>[\w-]+)(?:/export)?)/?"
 )
 # Chat programs hang punctuation on links, which is left off.
 _LINKED_TOKEN = re.compile(r"(?a)(?:^|&)token=([\w-]+)")
-_Answer = TypeVar("_Answer")
+_Response = TypeVar("_Response")
+
+# Reading this many takes a small part of an address's points for one minute.
+MAX_ENTRIES_READ = 50_000
+_PAGE = 1_000
 
 
 class FetchError(Exception):
@@ -48,7 +54,7 @@ class Address:
 
     @classmethod
     def parse(cls, url: str) -> Self:
-        """Raise `ValueError` unless the URL is a roll's or a room's. Its query is dropped."""
+        """Read the URL of a roll or a room, less its query. Raises `ValueError` for any other."""
         parts = urlsplit(url)
         match = _ADDRESS.fullmatch(parts.path)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
@@ -67,8 +73,8 @@ class Address:
             return f"/v1/rooms/{self.room}/export"
         return f"/v1/rolls/{self.roll_id}{'/proof' if self.proof else ''}"
 
-    def check_answer(self, evidence: Evidence) -> None:
-        """A server could answer with something else that it has signed, or with less than was asked for."""
+    def check_response(self, evidence: Evidence) -> None:
+        """Raise `AuditError` if the server sent something else that it has signed, or less than was asked."""
         if evidence.roll_id != self.roll_id or self.room not in (None, evidence.room):
             raise AuditError("the server answered with another roll or room than the address names")
         if self.proof and evidence.checkpoint is None:
@@ -99,13 +105,13 @@ def fetch(address: Address, path: str, token: str | None = None) -> Iterator[Tex
         raise FetchError(f"{url} broke off: {quote(str(error))}") from None
 
 
-def fetch_as(answer: type[_Answer], address: Address, path: str) -> _Answer:
-    """The fields that the dataclass names, from one of the public log's answers."""
+def fetch_as(response: type[_Response], address: Address, path: str) -> _Response:
+    """The fields that the dataclass names, from one of the public log's responses."""
     with fetch(address, path) as file:
         try:
-            return read_part(answer, next(read_values(file), None))
+            return read_part(response, next(read_values(file), None))
         except AuditError as error:
-            raise FetchError(f"{address.base}{path} gave an answer that cannot be read: {error}") from None
+            raise FetchError(f"{address.base}{path} gave a response that cannot be read: {error}") from None
 
 
 def check_log_extends(
@@ -128,7 +134,7 @@ def _prove_again(key: VerifierKey, address: Address, token: str | None, old: Evi
     proof = replace(address, roll_id=old.roll_id, room=None, proof=True)
     with fetch(proof, proof.path, token) as file, evidence_in(file) as values:
         now = check_evidence(key, values, old)
-    proof.check_answer(now)
+    proof.check_response(now)
     if not now.covers(old):
         raise AuditError("the server now shows that roll in another room")
     return now
@@ -145,7 +151,7 @@ def _check_consistent(address: Address, earlier: Evidence, later: Evidence) -> N
 
 
 def _http_opener() -> urllib.request.OpenerDirector:
-    """The default opener would also follow a redirect to ftp:."""
+    """An opener for HTTP and HTTPS alone. The default one would also follow a redirect to ftp:."""
     opener = urllib.request.OpenerDirector()
     for handler in (
         urllib.request.ProxyHandler,
@@ -173,5 +179,84 @@ def _token_advice(token: str | None, *, redirected: bool) -> str:
 
 def _problem_detail(error: HTTPError) -> str:
     with suppress(OSError, HTTPException, ValueError, LookupError, TypeError):
-        return f": {quote(parse_json(error.read(_SHORT_ANSWER).decode())['detail'])}"
+        return f": {quote(parse_json(error.read(_MAX_PROBLEM_BYTES).decode())['detail'])}"
     return ""
+
+
+@dataclass(frozen=True, slots=True)
+class _EntriesPage:
+    entries: Strings
+
+
+class RoomEnd:
+    """Looks through a server's public entries for any of a room's that its export left out.
+
+    The seal is only the server's word, but the entries are held to checkpoints, so none can be hidden. Make
+    this before the export is fetched, and call `check` after: an honest export has all that the log held
+    before it was asked for, and what comes later proves nothing.
+    """
+
+    def __init__(self, key: VerifierKey, address: Address) -> None:
+        self._key = key
+        self._address = address
+        self._earlier_note: str | None = None
+        with suppress(FetchError):
+            self._earlier_note = fetch_as(WithCheckpoint, address, "/v1/log").checkpoint
+
+    def check(self, export: Evidence) -> None:
+        """Raise `AuditError` if the export left an entry out. If it left none, close its `open_end` gap."""
+        findings = export.findings
+        try:
+            size = self._read_through(export)
+        except FetchError as error:
+            findings.details[GapCode.OPEN_END] = f"The log's later entries were not all read: {error}."
+            return
+        findings.seqs.pop(GapCode.OPEN_END, None)
+        findings.proved.append(
+            f"Nothing was cut off the end: the public log, of size {size:,}, has no later entry of this room."
+        )
+
+    def _read_through(self, export: Evidence) -> int:
+        edge, sealed = export.edge, export.checkpoint
+        assert edge is not None
+        assert sealed is not None
+        checkpoints = [sealed]
+        if self._earlier_note is not None:
+            checkpoints.append(open_checkpoint(self._key, self._earlier_note))
+        room, last = room_hash(export.room), edge.size + MAX_ENTRIES_READ
+        for checkpoint in sorted(checkpoints, key=lambda checkpoint: checkpoint.size):
+            if checkpoint.size >= edge.size:
+                self._read_to(checkpoint, edge, room, last)
+        if self._earlier_note is None:
+            raise FetchError("the server gave no checkpoint to hold the export against")
+        return edge.size
+
+    def _read_to(self, checkpoint: Checkpoint, edge: Edge, room: str, limit: int) -> None:
+        for receipt in self._receipts(edge.size, min(checkpoint.size, limit)):
+            with naming(f"the log's entry {edge.size:,}"):
+                self._check_not_in(room, receipt, edge.size)
+            edge.append(leaf_hash(note_text(receipt)))
+        if edge.size < checkpoint.size:
+            raise FetchError(f"the first {MAX_ENTRIES_READ:,} are not this room's, and that is the limit")
+        if edge.root() != checkpoint.root:
+            raise AuditError(f"the log's public entries do not lead to its checkpoint of size {edge.size:,}")
+
+    def _check_not_in(self, room: str, receipt: str, index: int) -> None:
+        try:
+            entry = Entry.decode(note_text(receipt))
+        except AuditError:
+            self._key.open(receipt)
+            raise FetchError(f"entry {index:,} is in a version that this verifier does not know") from None
+        if entry.room == room:  # The root vouches for the others, so only this signature is checked.
+            self._key.open(receipt)
+            roll = f" of roll {entry.seq}" if entry.seq else ""
+            raise AuditError(f"it is this room's '{entry.kind}' entry{roll}, and the export leaves it out")
+
+    def _receipts(self, start: int, end: int) -> Iterator[str]:
+        while start < end:
+            wanted = min(_PAGE, end - start)
+            page = fetch_as(_EntriesPage, self._address, f"/v1/log/entries?start={start}&limit={wanted}")
+            if not page.entries:
+                raise FetchError(f"the server gave no entries from {start:,} on")
+            yield from page.entries[:wanted]
+            start += len(page.entries)

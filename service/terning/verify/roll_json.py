@@ -7,15 +7,14 @@ from typing import Annotated, Any
 
 from terning.dice import Roll
 from terning.records.entries import Entry, Kind, LaterVersionError, ref_hash, room_hash
-from terning.records.field_rules import OBJECT, Id, Ref, list_of, read_part
+from terning.records.fields import MAX_CLIENT_SEEDS, MAX_LISTED_DICE, OBJECT, Id, Ref, list_of, read_part
 from terning.records.kinds import FirstBody, LaterBody, OpenBody, RollProgress, RollSettings
-from terning.records.limits import MAX_CLIENT_SEEDS, MAX_LISTED_DICE
 from terning.records.signed_records import SignedRecord, open_record
 from terning.records.strict_json import PackedList
 from terning.records.texts import RollText
-from terning.tlog.faults import AuditError, naming, quote
+from terning.tlog.errors import AuditError, naming, quote
 from terning.tlog.notes import VerifierKey
-from terning.verify.findings import Findings, GapCode
+from terning.verify.report import Findings, GapCode
 
 _MOST_UNSIGNED_FIELDS = 20
 # A roll has at most three. The rest is room for a later version.
@@ -139,7 +138,7 @@ def _follow(opened: Mapping[str, SignedRecord]) -> tuple[RollProgress, Roll | No
 
 
 def _check_hashed_fields(outline: RollOutline, entry: Entry) -> None:
-    """The entry has hashes of the room's id and the ref, so even a stub's can be checked."""
+    """Check the room and the ref against their hashes in the entry, which even a stub has."""
     if room_hash(outline.room) != entry.room:
         raise AuditError("it was signed for another room than the one that it shows")
     if (outline.ref and ref_hash(outline.room, outline.ref)) != (entry.ref if entry.has_ref else None):
@@ -195,7 +194,7 @@ def _compare_fields(roll_json: JsonObject, signed: JsonObject) -> None:
 
 
 def _compare_results(shown: object, thrown: Roll) -> None:
-    """Round by round, since a million dice as Python objects take hundreds of megabytes."""
+    """Compare round by round, since a million dice as Python objects take hundreds of megabytes."""
     if not isinstance(shown, list | PackedList) or len(shown) != thrown.rounds:
         raise AuditError(f"it shows results as {quote(shown)}, but its signed `rounds` is {thrown.rounds:,}")
     for number, pair in enumerate(zip(shown, thrown._each_result(), strict=True)):

@@ -10,15 +10,12 @@ from typing import IO, Any, TypeAlias, cast
 
 from terning.records.entries import LaterVersionError
 from terning.records.strict_json import ENCODING
-from terning.tlog.faults import AuditError, NotEvidenceError, naming
+from terning.tlog.errors import AuditError, NotEvidenceError, naming
 from terning.tlog.notes import VerifierKey
-from terning.verify import remote
-from terning.verify.any_file import check_evidence
 from terning.verify.evidence import Evidence
-from terning.verify.recognition import evidence_in, evidence_of
-from terning.verify.remote import Address, FetchError
+from terning.verify.files import check_evidence, evidence_in, evidence_of
+from terning.verify.remote import Address, FetchError, RoomEnd, check_log_extends, fetch
 from terning.verify.report import Report, Verdict
-from terning.verify.room_end import RoomEnd
 
 # The JSON itself, the path of a file, an open file, or a parsed roll.
 Source: TypeAlias = str | bytes | PathLike[str] | IO[str] | IO[bytes] | Mapping[str, Any]
@@ -75,11 +72,11 @@ def verify_url(
         # Only a proof has a checkpoint to compare with the earlier file's.
         address = replace(given, proof=True) if old and given.roll_id else given
         end = RoomEnd(verifier, address) if address.room else None
-        with remote.fetch(address, address.path, token) as file, evidence_in(file, progress) as values:
+        with fetch(address, address.path, token) as file, evidence_in(file, progress) as values:
             new = check_evidence(verifier, values, old)
-        address.check_answer(new)
+        address.check_response(new)
         if old:
-            remote.check_log_extends(verifier, address, token, old, new)
+            check_log_extends(verifier, address, token, old, new)
         if end:
             end.check(new)
         return new

@@ -5,10 +5,9 @@ from terning.api.problems import Problem
 from terning.dice import parse
 from terning.records.entries import NO_ENTRY
 from terning.records.kinds import OWNER, RollBody, RollSettings
-from terning.records.signing import make_entry
-from terning.tlog.checkpoints import Checkpoint
+from terning.records.signed_records import make_entry
 from terning.tlog.merkle import leaf_hash
-from terning.tlog.notes import SigningKey
+from terning.tlog.notes import Checkpoint, SigningKey
 
 ROLL_ID, ROOM_ID, PLAYER_ID = "9tQ2xk7VbN4mR8cW1pLs5A", "Zk3vQ8mTn1bXc7RrW0yLpA", "b5Hn0sVxQe2Jd9TgK4uMcw"
 OWNER_TOKEN = "owner_H7EF6PbW4TGYK4XM0fby8RbkdWtR83qPx-T4_zWm7Ik"

@@ -5,23 +5,25 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from terning.dice.limits import MAX_LENGTH, MAX_ROUNDS
-from terning.dice.notation import Notation
-from terning.dice.parser.dialects import FOUNDRY, LETTER, TERNING, Dialect
-from terning.dice.parser.doubts import as_difference, as_multiple
+from terning.dice.notation import Notation, NotationError, Reading
+from terning.dice.parser.diagnosis import as_difference, as_multiple
 from terning.dice.parser.grammar import Grammar
+from terning.dice.parser.reader import read
 from terning.dice.parser.scanner import (
     COMMAND,
     COMPARATOR,
     DIE_LETTER,
+    FOUNDRY,
+    LETTER,
     SECRET_COMMAND,
+    TERNING,
     Choice,
+    Dialect,
     Edit,
     Finding,
     Scanner,
     fold,
 )
-from terning.dice.parser.whole_text import read
-from terning.dice.remarks import NotationError, Reading
 
 _MAX_READINGS = 8
 # Each cause multiplies the readings, so the work is bounded. A long text may get only its first reading.
@@ -45,7 +47,7 @@ def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     return list(by_code.values())
 
 
-def readings(text: str, findings: list[Finding], dialect: Dialect) -> tuple[Reading, ...]:
+def find_readings(text: str, findings: list[Finding], dialect: Dialect) -> tuple[Reading, ...]:
     """What the text may have meant. One cause is settled at a time, until a text has no notice left."""
     found: dict[tuple[str, int | None], Reading] = {}
     pending = _settle_first_cause(Reading(text), findings)
@@ -85,7 +87,7 @@ def rewrite(text: str, edits: Iterable[Edit], dialect: Dialect, *, keep_labels: 
 
 def refusal(finding: Finding, text: str, dialect: Dialect) -> NotationError:
     """The error for a finding, with its rewrite and its readings."""
-    meant = readings(text, [finding], dialect)
+    meant = find_readings(text, [finding], dialect)
     offer = rewrite(text, finding.edits, dialect, keep_labels=True)
     if offer is None and finding.edits and len(meant) == 1 and meant[0].notation.isprintable():
         offer = None if meant[0].rounds else meant[0].notation

@@ -15,15 +15,17 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
 
+from terning.dice.bounds import bounds, stays_exact
+from terning.dice.canonical import is_count
 from terning.dice.limits import MAX_DEPTH, MAX_DICE
-from terning.dice.parser.constants import as_node, call_on_constants, require_constant, require_whole
-from terning.dice.parser.dialects import FOUNDRY, FOUNDRY_FUNCTIONS, ROLL20
-from terning.dice.parser.doubts import as_multiple
-from terning.dice.parser.groups import has_one_die, open_dice, read_group
-from terning.dice.parser.mistakes import diagnose
+from terning.dice.parser.diagnosis import as_multiple, at_x_word, diagnose
+from terning.dice.parser.modifiers import has_one_die, open_dice, read_group
 from terning.dice.parser.scanner import (
+    FOUNDRY,
+    FOUNDRY_FUNCTIONS,
     FUNCTION,
     INLINE,
+    ROLL20,
     SIGN,
     Choice,
     Edit,
@@ -32,11 +34,9 @@ from terning.dice.parser.scanner import (
     WrittenTerm,
     enclose,
 )
+from terning.dice.parser.simplifier import as_node, call_on_constants, require_constant, require_whole
 from terning.dice.parser.terms import DIE, read_dice
-from terning.dice.parser.trailing_text import at_x_word
-from terning.dice.syntax.bounds import bounds, stays_exact
-from terning.dice.syntax.canonical import is_count
-from terning.dice.syntax.tree import (
+from terning.dice.tree import (
     Absolute,
     Check,
     Comparison,

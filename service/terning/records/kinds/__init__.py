@@ -1,14 +1,16 @@
 """One class for each kind of entry: what its body holds, how it is written and read, and its rules.
 
-A new kind takes a name in `entries.Kind`, a class in `of_a_roll` or `of_a_room`, and a place in these lists.
+A new kind takes a name in `entries.Kind`, a class in `rolls` or `rooms`, and a place in these lists.
 """
 
 from collections.abc import Mapping
 
 from terning.records.entries import Kind
-from terning.records.field_rules import Pairs
+from terning.records.fields import Pairs
 from terning.records.kinds.body import Body
-from terning.records.kinds.of_a_roll import (
+from terning.records.kinds.rolls import (
+    ANYONE,
+    OWNER,
     FinishBody,
     FirstBody,
     LaterBody,
@@ -16,10 +18,11 @@ from terning.records.kinds.of_a_roll import (
     RevealBody,
     RollBody,
     RollProgress,
+    RollSettings,
     SeedBody,
     replay,
 )
-from terning.records.kinds.of_a_room import (
+from terning.records.kinds.rooms import (
     CloseBody,
     DeleteBody,
     EraseBody,
@@ -27,7 +30,6 @@ from terning.records.kinds.of_a_room import (
     RoomBody,
     RoomProgress,
 )
-from terning.records.kinds.roll_settings import ANYONE, OWNER, RollSettings
 
 __all__ = [
     "ANYONE",

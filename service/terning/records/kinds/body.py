@@ -6,10 +6,10 @@ from typing import Any, ClassVar, Self
 
 import orjson
 
-from terning.records.entries import LOBBY_HASH, Entry, Kind
-from terning.records.field_rules import check_fields
+from terning.records.entries import BASE_VERSION, LOBBY_HASH, Entry, Kind
+from terning.records.fields import check_fields, fields_version
 from terning.records.strict_json import parse_json
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,8 @@ class Body:
     """The JSON that an entry commits to. Its fields are written in the order in which they are declared."""
 
     kind: ClassVar[Kind]
-    first_version: ClassVar[int] = 1
+    kind_version: ClassVar[int] = BASE_VERSION
+    """The least version of an entry of this kind. A new kind declares its own."""
     # Whether an entry of this kind has a roll's `seq`, may be hidden, and may have a ref.
     numbered: ClassVar[bool] = False
     can_hide: ClassVar[bool] = False
@@ -25,8 +26,8 @@ class Body:
 
     @property
     def version(self) -> int:
-        """The oldest version of entry that can hold this body."""
-        return self.first_version
+        """The highest version that its kind and its fields declare."""
+        return max(self.kind_version, fields_version(type(self), self.as_fields()))
 
     def encode(self) -> str:
         # A body is ASCII. The dash in a restore's signed checkpoint is all that ever needs escaping.

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from terning.records.entries import LOBBY_HASH, Entry, Kind
-from terning.records.field_rules import Natural, Pairs, String, Time
+from terning.records.fields import Natural, Pairs, String, Time
 from terning.records.kinds.body import Body
-from terning.tlog.checkpoints import open_checkpoint
-from terning.tlog.faults import AuditError
-from terning.tlog.notes import VerifierKey
+from terning.tlog.errors import AuditError
+from terning.tlog.notes import VerifierKey, open_checkpoint
 
 
 class RoomProgress:
@@ -52,7 +51,7 @@ class RoomBody(Body):
 
 @dataclass(frozen=True)
 class EraseBody(RoomBody):
-    """`seqs` is ascending `[first, last]` ranges of the rolls whose text was erased."""
+    """Admits that rolls' texts were erased. `seqs` has their ascending `[first, last]` ranges."""
 
     kind = Kind.ERASE
     seqs: Pairs
@@ -82,10 +81,9 @@ class EraseBody(RoomBody):
 
 @dataclass(frozen=True)
 class CloseBody(RoomBody):
-    """No roll begins in the room after this."""
+    """Closes the room: no roll begins in it after this."""
 
     kind = Kind.CLOSE
-    first_version = 2
     last_seq: Natural
 
     def advance(self, room: RoomProgress) -> None:
@@ -97,10 +95,9 @@ class CloseBody(RoomBody):
 
 @dataclass(frozen=True)
 class DeleteBody(RoomBody):
-    """Nothing at all follows this in the room."""
+    """Deletes a closed room: nothing follows this in it."""
 
     kind = Kind.DELETE
-    first_version = 2
     last_seq: Natural
 
     def advance(self, room: RoomProgress) -> None:

@@ -2,7 +2,8 @@
 
 from enum import IntEnum
 
-from terning.dice.syntax.tree import (
+from terning.dice.bounds import has_constant_count
+from terning.dice.tree import (
     Absolute,
     Check,
     Comparison,
@@ -19,6 +20,7 @@ from terning.dice.syntax.tree import (
     Selection,
     Sum,
     children,
+    dice_terms,
     divides,
     walk,
 )
@@ -39,6 +41,15 @@ class _Binding(IntEnum):
 def spell(node: Node, letter: str = "d") -> str:
     """The canonical form or, with another letter for a die, how some language writes it."""
     return _spell(node).replace(_DIE, letter)
+
+
+def syntax_version(node: Node) -> int:
+    """The version of the signed format that first had all the notation in this tree.
+
+    New notation declares its version here.
+    """
+    terms = dice_terms(node)
+    return 2 if any(dice.unique or dice.double or has_constant_count(dice) for dice in terms) else 1
 
 
 def _spell(node: Node) -> str:

@@ -1,23 +1,84 @@
-"""Sums of exploding dice.
+"""The faces of one throw, and sums of dice whose faces explode.
 
 Every chain of throws ends on exactly one face that does not explode. So n exploding dice are n
 such faces plus, independently, a negative binomial number of faces that do. Only that number is
 endless, and it is followed until the chance of going further is negligible.
 """
 
+from __future__ import annotations
+
 import math
 from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import dataclass
 from fractions import Fraction
 
 import gmpy2
+import numpy as np
+from numpy.typing import NDArray
 
-from terning.dice.counting import arithmetic
-from terning.dice.counting.distribution import INFINITY, Distribution, TotalSpan, pack, unpack
-from terning.dice.counting.faces import Faces
-from terning.dice.counting.plan import STEP, Plan, Shape, packing_seconds, product_seconds
+from terning.dice.probability import plans
+from terning.dice.probability.distribution import INFINITY, Distribution, TotalSpan, pack, unpack
+from terning.dice.probability.plans import STEP, Plan, Shape, packing_seconds, product_seconds
+from terning.dice.tree import DiceTerm
 
-# Far below the 1e-12 at which the answer is cut, so that its last rows are still accurate.
+# Far below the 1e-12 at which the distribution is cut, so that its last rows are still accurate.
 NEGLIGIBLE = 1e-16
+
+
+@dataclass(frozen=True, slots=True)
+class Faces:
+    """Values with their weights. They are arrays so that pricing a d10000 takes no Python loop."""
+
+    values: NDArray[np.int64]
+    weights: NDArray[np.int64]
+
+    @classmethod
+    def thrown(cls, dice: DiceTerm) -> Faces:
+        """The natural face that is left after any rerolls."""
+        values = dice.face_array()
+        faces = cls(values, np.ones_like(values))
+        if dice.reroll is None:
+            return faces
+        rerolled = dice.reroll.matches(values)
+        if dice.reroll.once:
+            faces = cls(values, np.where(rerolled, 0, dice.sides) + np.count_nonzero(rerolled))
+            return faces.where(faces.weights > 0)
+        return faces.where(~rerolled)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def weight(self) -> int:
+        return int(self.weights.sum())
+
+    @property
+    def span(self) -> TotalSpan:
+        return TotalSpan(int(self.values.min()), int(self.values.max()))
+
+    def where(self, mask: NDArray[np.bool_]) -> Faces:
+        return Faces(self.values[mask], self.weights[mask])
+
+    def less(self, amount: int) -> Faces:
+        return Faces(self.values - amount, self.weights)
+
+    def clamped(self, dice: DiceTerm) -> Faces:
+        return Faces(dice.clamp_all(self.values), self.weights)
+
+    def scored(self, dice: DiceTerm) -> Faces:
+        return Faces(dice.score(self.values), self.weights)
+
+    def ways(self) -> dict[int, int]:
+        ways: defaultdict[int, int] = defaultdict(int)
+        for value, weight in zip(self.values.tolist(), self.weights.tolist(), strict=True):
+            ways[value] += weight
+        return dict(ways)
+
+    def plan(self) -> Plan:
+        span, weight = self.span, self.weight
+        shape = Shape.of(span, int(span.low < span.high), math.log2(weight), len(self))
+        return Plan(shape, 5e-5 + len(self) * 2 * STEP, lambda: Distribution.of(self.ways(), weight))
 
 
 def depth(chains: int, chance: float, negligible: float = NEGLIGIBLE) -> int:
@@ -39,10 +100,10 @@ def depth(chains: int, chance: float, negligible: float = NEGLIGIBLE) -> int:
 
 def plan_chains(stops: Faces, goes: Faces, chains: int) -> Plan:
     """The sum of all that is thrown until `stops` have come up `chains` times."""
-    ends = arithmetic.repeat(stops.plan(), chains)
+    ends = plans.repeat(stops.plan(), chains)
     # A face that adds nothing and throws again might as well not be on the die.
     goes = goes.where(goes.values != 0)
-    return arithmetic.add(ends, _plan_explosions(stops.weight, goes, chains)) if goes else ends
+    return plans.add(ends, _plan_explosions(stops.weight, goes, chains)) if goes else ends
 
 
 def _plan_explosions(stop_weight: int, goes: Faces, chains: int) -> Plan:

@@ -1,21 +1,36 @@
-"""What a field of the formats may hold. A dataclass states its rules by the types of its fields."""
+"""What a field of the signed formats may hold. A dataclass states its rules by the types of its fields."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
 
-from terning.records.limits import MAX_CLIENT_SEEDS, MAX_FACE_NAME, MAX_FACES, MIN_FACES, REF_PATTERN
-from terning.tlog.faults import AuditError, quote
+from terning.records.entries import BASE_VERSION
+from terning.tlog.errors import AuditError, quote
+
+# The API enforces these limits, and a verifier relies on them.
+MAX_CLIENT_SEEDS = 8
+# Past this many dice a roll's results are neither stored nor listed. They come back from the seeds.
+MAX_LISTED_DICE = 1_000
+MAX_REF = 80
+REF_PATTERN = f"[A-Za-z0-9._:-]{{1,{MAX_REF}}}"
+MIN_FACES, MAX_FACES = 2, 100
+MAX_FACE_NAME = 24
 
 _Class = TypeVar("_Class")
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
 
 
 class FieldRule(NamedTuple):
     description: str
     holds: Callable[[Any], object]
     required: bool = True
+    version: int = BASE_VERSION
+    """The least version of an entry whose body or text has this field. A new field declares its own."""
 
 
 def _matching(description: str, pattern: str) -> FieldRule:
@@ -35,7 +50,7 @@ def list_of(description: str, item: FieldRule, least: int = 0, most: int = 2**63
 
 
 def _is_text(value: object) -> bool:
-    """JSON can spell half of a surrogate pair, which has no UTF-8 bytes to hash."""
+    """Whether it is a string with UTF-8 bytes to hash. Half a surrogate pair, as JSON allows, has none."""
     if type(value) is not str:
         return False
     try:
@@ -104,7 +119,15 @@ def rules_of(cls: type) -> Mapping[str, FieldRule]:
 
 
 def _or_null(rule: FieldRule) -> FieldRule:
-    return FieldRule(f"{rule.description} or null", lambda value: value is None or rule.holds(value))
+    return rule._replace(
+        description=f"{rule.description} or null", holds=lambda value: value is None or rule.holds(value)
+    )
+
+
+def fields_version(cls: type, names: Iterable[str]) -> int:
+    """The highest version that these fields of the dataclass declare."""
+    rules = rules_of(cls)
+    return max(rules[name].version for name in names)
 
 
 def check_fields(cls: type, value: object, *, allow_others: bool = False) -> Mapping[str, Any]:
@@ -112,7 +135,7 @@ def check_fields(cls: type, value: object, *, allow_others: bool = False) -> Map
     if not isinstance(value, dict):
         raise AuditError("it is not a JSON object")
     rules = rules_of(cls)
-    for name, (description, holds, required) in rules.items():
+    for name, (description, holds, required, _) in rules.items():
         if name in value:
             if not holds(value[name]):
                 raise AuditError(f"its field '{name}' is not {description}")
@@ -133,3 +156,12 @@ def read_part(cls: type[_Class], value: object) -> _Class:
     """The dataclass, from a JSON object that has its fields among others."""
     given, untyped = check_fields(cls, value, allow_others=True), cast("type", cls)
     return cls(**{name: given[name] for name in rules_of(untyped) if name in given})
+
+
+def format_time(milliseconds: int) -> str:
+    """A time as bodies spell it: UTC, to the millisecond."""
+    return (_EPOCH + milliseconds * _MILLISECOND).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def to_milliseconds(time: datetime) -> int:
+    return (time - _EPOCH) // _MILLISECOND

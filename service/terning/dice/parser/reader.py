@@ -1,26 +1,45 @@
-"""What follows the expression: a comment, or bare words, which may be meant as a label or as a rule."""
+"""Reads a whole input: a chat command, the expression, and then a comment or bare words.
+
+Causes of notices and refusals are left as `Finding`s, for `advice` to complete.
+"""
 
 import re
 import unicodedata
+from dataclasses import replace
+from math import isinf
 
-from terning.dice.parser.dialects import LETTER, ROLL20
-from terning.dice.parser.doubts import as_modifiers
-from terning.dice.parser.mistakes import DICE, OPERAND, WORD, diagnose
+from terning.dice.bounds import bounds, expected_throws
+from terning.dice.canonical import spell, syntax_version
+from terning.dice.limits import MAX_LENGTH
+from terning.dice.notation import Notation, Term
+from terning.dice.parser.diagnosis import DICE, OPERAND, PLAIN_WORDS, WORD, as_modifiers, as_total, diagnose
+from terning.dice.parser.grammar import Grammar
 from terning.dice.parser.scanner import (
     COMMAND,
     COMPARATOR,
     DIE_LETTER,
+    FOUNDRY,
     FUNCTION,
+    LETTER,
     NAMES,
+    ROLL20,
+    SECRET_COMMAND,
+    TERNING,
     Choice,
+    Dialect,
     Edit,
     Finding,
     Scanner,
+    enclose,
     unify,
 )
+from terning.dice.parser.simplifier import FractionError, constant_value, translate
+from terning.dice.parser.terms import range_refusal
+from terning.dice.tree import DiceTerm, Node, Sum, dice_terms
 
-_PLAIN_WORDS = re.compile(rf"{LETTER}(?:{LETTER}|[ '.,]|(?<={LETTER})-(?={LETTER}))*$")
-_X_WORD = re.compile(f"x['-]?(?={LETTER})")
+# Foundry's button in a text: [[/r 1d4 # rounds]]{caption}
+_BUTTON = re.compile(r"\[\[ *(?=.*(?P<close>\]\])(?:\{(?P<caption>[^{}]*)\})? *$)")
+
 _OPENING = re.compile(rf"""[("'„“«»]?(?:{LETTER}|(?P<symbol>[^\0-\x7f]))""")
 _COMMENT = re.compile("#")
 _ROLL20_COMMENT = re.compile(r"[#\\]")
@@ -50,16 +69,96 @@ _SELECTION = re.compile(
 _EXPLOSION = re.compile("explod(?:e|es|ing)|eksploder(?:er|ende)?")
 
 
-def at_x_word(scanner: Scanner) -> bool:
-    """Whether an x at the cursor begins a word, as in `2d6 x-ray`, and does not multiply."""
-    x = scanner.peek(_X_WORD) if scanner.spaced else None
-    if x is None:
-        return False
-    multiplies = DICE.match(scanner.text, x.end()) or OPERAND.match(scanner.text, x.end())
-    return not multiplies or scanner.peek(_PLAIN_WORDS) is not None
+def read(text: str, dialect: Dialect) -> tuple[Notation, list[Finding]]:
+    """Read the text into a notation and the causes of its notices. A refusal is raised as a `Finding`."""
+    if len(text) > MAX_LENGTH:
+        raise Finding("too_long", MAX_LENGTH, max=MAX_LENGTH, length=len(text))
+    scanner = Scanner(text, dialect)
+    secret = _read_opening(scanner)
+    start = scanner.next
+    if scanner.finished or scanner.text[start] == "#":
+        raise Finding("empty", start)
+    tree = _read_tree(scanner, start)
+    canonical = spell(tree)
+    if canonical == text and scanner.native:
+        return _describe(tree, canonical), scanner.notices
+    # Verifiers read the canonical form, so that is what is rolled, and it must be within every limit too.
+    try:
+        notation, remarks = read(canonical, TERNING)
+    except Finding as finding:
+        raise Finding(finding.code, start, **finding.params) from None
+    if dialect is ROLL20 and isinstance(tree, DiceTerm):
+        # It has no word for a count, so a lone one that cannot vary was probably meant to test a total.
+        totals = [as_total(scanner, term.start, term.end) for term in scanner.terms if term.dice.success]
+        edges = (each for each in remarks if each.code == "count_at_edge")
+        scanner.notices += (Finding(each.code, start, **each.params).offer(*totals) for each in edges)
+    return replace(notation, label=", ".join(scanner.labels) or None, secret=secret), scanner.notices
 
 
-def read_ending(scanner: Scanner) -> None:
+def _read_opening(scanner: Scanner) -> bool:
+    """Read a button's brackets and a chat command, and say whether that asks for secrecy.
+
+    With no command, only Foundry takes [[ for a button.
+    """
+    button = scanner.peek(_BUTTON)
+    alone = scanner.dialect is FOUNDRY and scanner.text.count("[[") == 1
+    if button and (alone or COMMAND.match(scanner.text, button.end())):
+        scanner.move(button.end())
+        scanner.label(*button.span("caption"))
+        scanner.text = scanner.text[: button.start("close")]
+    command = scanner.take(COMMAND)
+    return bool(command and SECRET_COMMAND.match(command[0]))
+
+
+def _read_tree(scanner: Scanner, start: int) -> Node:
+    try:
+        tree = Grammar(scanner).roll()
+        end = scanner.end
+        _read_ending(scanner)
+        if not scanner.native:
+            tree = translate(tree)
+        if not scanner.terms:
+            raise _no_dice(scanner, tree, start, end)
+    except ZeroDivisionError:
+        raise Finding("division_by_zero", start) from None
+    except FractionError:
+        # A fraction that is added on may be there to break ties, and rounding would lose that.
+        edits = () if isinstance(tree, Sum) else enclose("floor(", start, end)
+        raise Finding("fraction", start, *edits) from None
+    return tree
+
+
+def _no_dice(scanner: Scanner, tree: Node, start: int, end: int) -> Finding:
+    if not scanner.constant_terms:
+        as_die = [Edit(start, start, "1d")] if scanner.text[start:].strip().isdecimal() else []
+        return Finding("no_dice", start, *as_die)
+    first = scanner.constant_terms[0]
+    if (first.start, first.end) == (start, end):
+        return range_refusal(first.dice, start)
+    value = constant_value(tree) if not scanner.native else bounds(tree).low
+    return Finding("no_dice_left", start, value=str(value))
+
+
+def _describe(tree: Node, canonical: str) -> Notation:
+    terms, (low, high) = dice_terms(tree), bounds(tree)
+    return Notation(
+        canonical=canonical,
+        label=None,
+        notices=(),
+        secret=False,
+        terms=tuple(Term(spell(dice), dice.sides, dice.count) for dice in terms),
+        min=None if isinf(low) else int(low),
+        max=None if isinf(high) else int(high),
+        dice=sum(dice.count for dice in terms),
+        holdable=not any(dice.reroll or dice.explosion or dice.unique for dice in terms),
+        _tree=tree,
+        _expected_throws=sum(dice.count * (expected_throws(dice) or 0) for dice in terms),
+        _unique_faces=sum(dice.sides for dice in terms if dice.unique),
+        _syntax_version=syntax_version(tree),
+    )
+
+
+def _read_ending(scanner: Scanner) -> None:
     """Take what follows the expression as its label, or refuse it."""
     marks = _ROLL20_COMMENT if scanner.dialect is ROLL20 else _COMMENT
     comment = marks.search(scanner.text, scanner.next)
@@ -79,7 +178,7 @@ def _read_words(scanner: Scanner, end: int) -> None:
         raise diagnose(scanner)
     start, stop = scanner.next, len(text[:end].rstrip())
     following = _NEXT_ROLL.search(text, start, end)
-    if following and not scanner.peek(_PLAIN_WORDS):
+    if following and not scanner.peek(PLAIN_WORDS):
         raise Finding("several_rolls", following.start(), rolls=[])
     # A comment that follows joins the words.
     as_label = Choice(Edit(last, start, " # "), *[Edit(stop, end + 1, ",")] * (end < len(text)))
@@ -108,7 +207,7 @@ def _at_words(scanner: Scanner) -> bool:
 
 def _notation_in_words(scanner: Scanner, start: int, end: int, as_label: Choice) -> Finding | None:
     text = scanner.text
-    if _PLAIN_WORDS.match(text, start, end):
+    if PLAIN_WORDS.match(text, start, end):
         return None
     if notation := scanner.peek(_LETTER_AND_NUMBER) or _NOTATION_IN_WORDS.search(text, start, end):
         modifier = diagnose(scanner) if notation.start() == start and scanner.after_dice else None

@@ -1,21 +1,23 @@
-"""Plans for the three sorts of pool to keep or drop from: like dice, a group, and dice that grow."""
+"""Plans for keeping or dropping among like dice, a group, or dice that grow, each by its cheapest method."""
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial, reduce
+from typing import NamedTuple
 
-from terning.dice.counting import arithmetic
-from terning.dice.counting.distribution import INFINITY, Distribution, TotalSpan
-from terning.dice.counting.explosions import NEGLIGIBLE, depth
-from terning.dice.counting.faces import Faces
-from terning.dice.counting.methods import Outline, cheapest
-from terning.dice.counting.plan import STEP, Plan, Shape
-from terning.dice.counting.selection import Candidates
-from terning.dice.counting.series import Series
-from terning.dice.syntax.tree import DiceTerm, Keep, Selection
+from terning.dice.probability import plans
+from terning.dice.probability.distribution import INFINITY, Distribution, TotalSpan
+from terning.dice.probability.faces import NEGLIGIBLE, Faces, depth
+from terning.dice.probability.plans import STEP, Plan, Shape, packing_seconds, power_seconds, product_seconds
+from terning.dice.probability.selection import Candidates, Series, drop, keep, one_die
+from terning.dice.tree import DiceTerm, Keep, Selection
 
 _COUNTING_RANKS = 7  # success, double and failure each cut the values in at most two places
+
+_SERIES = 10 * STEP  # to make one series, however short
+_TERM = 3 * STEP  # to find where a product of two coefficients goes
 
 
 def plan_alike(dice: DiceTerm, selection: Selection, value: Plan) -> Plan:
@@ -24,11 +26,11 @@ def plan_alike(dice: DiceTerm, selection: Selection, value: Plan) -> Plan:
     ranks = value.shape.totals
     if turns:
         # Past its targets a count cannot tell values apart, which settles the rest of a compounding die.
-        value = arithmetic.transform(value, TotalSpan.around(turns).nearest)
+        value = plans.transform(value, TotalSpan.around(turns).nearest)
         ranks = min(ranks, _COUNTING_RANKS)
     scores = value.shape.span.image(dice.score, turns)
     bits = value.shape.bits * dice.count
-    method = cheapest(Outline(ranks, scores, bits, dice.count), selection)
+    method = _cheapest(_Outline(ranks, scores, bits, dice.count), selection)
 
     def run() -> Distribution:
         die = value.run()
@@ -48,14 +50,14 @@ def plan_alike(dice: DiceTerm, selection: Selection, value: Plan) -> Plan:
 def plan_group(members: Sequence[Plan], selection: Selection | None) -> Plan:
     lowest, highest = selection.drops(len(members)) if selection else (0, 0)
     if selection is None or lowest == highest == 0:
-        return arithmetic.add_all(members)
+        return plans.add_all(members)
     if len(members) - 1 in (lowest, highest):
-        return arithmetic.extreme(members, highest=lowest > 0)
+        return plans.extreme(members, highest=lowest > 0)
     shapes = [member.shape for member in members]
     values = TotalSpan.around(end for shape in shapes for end in shape.span)
     bits = sum(shape.bits for shape in shapes)
     ranks = Shape.of(values, 1, bits, sum(shape.totals for shape in shapes)).totals
-    method = cheapest(Outline(ranks, values, bits, len(members), members=len(members)), selection)
+    method = _cheapest(_Outline(ranks, values, bits, len(members), members=len(members)), selection)
 
     def run() -> Distribution:
         thrown = [member.run() for member in members]
@@ -120,7 +122,7 @@ def plan_growing(dice: DiceTerm, selection: Selection, faces: Faces) -> Plan:
     ranks = min(ranks, _COUNTING_RANKS) if dice.success else ranks
     scores = scores if keeps else TotalSpan.around([*scores, 0])
     bits = places * math.log2(faces.weight) + dice.count * math.log2(scale)
-    method = cheapest(Outline(ranks, scores, bits, places, chain=length + 2), selection)
+    method = _cheapest(_Outline(ranks, scores, bits, places, chain=length + 2), selection)
 
     def assemble(one_of_each: list[Series], blank: Series) -> Series:
         return chain(one_of_each, blank) ** dice.count
@@ -159,3 +161,111 @@ def _chain(
         blanks *= blank
         extra = extra * go + blanks
     return first_stop * blanks * blank + first_go * stop * extra
+
+
+@dataclass(frozen=True, slots=True)
+class _Outline:
+    """As much of a `Candidates` as its price depends on."""
+
+    ranks: int
+    scores: TotalSpan
+    bits: float
+    places: int
+    members: int = 0
+    """How many unlike members a group has."""
+    chain: int = 0
+    """The places in each chain of a growing pool."""
+
+    @property
+    def die_bits(self) -> float:
+        """The length of one die, packed."""
+        return (self.scores.high - self.scores.low) * (self.bits + 1)
+
+
+class _Method(NamedTuple):
+    seconds: float
+    run: Callable[[Candidates], dict[int, int]]
+
+
+def _cheapest(pool: _Outline, selection: Selection) -> _Method:
+    lowest, highest = selection.drops(pool.places)
+    kept = pool.places - lowest - highest
+    if pool.chain:
+        # Blanks are not ranked, so in a growing pool keeping and dropping cannot stand in for each other.
+        if not isinstance(selection, Keep):
+            return _drop(pool, lowest, highest)
+        return _one_die(pool, 1, selection.highest) if kept == 1 else _keep(pool, kept, selection.highest)
+    if kept == 1:
+        return _one_die(pool, min(lowest, highest) + 1, highest <= lowest)
+    if lowest and highest:
+        return _drop(pool, lowest, highest)
+    return min(_keep(pool, kept, lowest > 0), _drop(pool, lowest, highest), key=lambda way: way.seconds)
+
+
+def _one_die(pool: _Outline, position: int, highest_first: bool) -> _Method:
+    each = _assembly_seconds(
+        pool, position, position, pool.bits / pool.places, pool.bits, scores_between=True
+    )
+    each += 8 * STEP + pool.bits * 1e-9
+    return _Method(pool.ranks * each, partial(one_die, position=position, highest_first=highest_first))
+
+
+def _keep(pool: _Outline, count: int, highest: bool) -> _Method:
+    # At the average cut half of the ranks are packed, and the average term holds half of the dice.
+    die, result = pool.die_bits / 2, pool.die_bits * count / 2 + pool.bits
+    each = _assembly_seconds(pool, count, count, die, result / 2, scores_between=False)
+    each += count * 4 * product_seconds(result, 0)
+    seconds = pool.ranks * each + _unpacking_seconds(pool, count)
+    return _Method(seconds, partial(keep, count=count, highest=highest))
+
+
+def _drop(pool: _Outline, lowest: int, highest: int) -> _Method:
+    both_ends = lowest > 0 and highest > 0
+    slices = pool.ranks * (pool.ranks + 1) // 2 if both_ends else pool.ranks
+    terms, degree = max(lowest, 1) * max(highest, 1), lowest + highest - both_ends
+    filled = 2 / 3 if both_ends else 1 / 2  # how far the packed ranks reach in the average slice
+    filled = 1 if pool.chain else filled
+    die, result = pool.die_bits * filled, pool.die_bits * filled * pool.places + pool.bits
+    each = _assembly_seconds(pool, terms, degree, die, result, scores_between=True)
+    each += terms * (8 if both_ends else 4) * product_seconds(pool.die_bits * pool.places, 0)
+    seconds = slices * each + _unpacking_seconds(pool, pool.places)
+    return _Method(seconds, partial(drop, lowest=lowest, highest=highest))
+
+
+def _unpacking_seconds(pool: _Outline, dice: int) -> float:
+    return packing_seconds(TotalSpan(0, (pool.scores.high - pool.scores.low) * dice), 1, pool.bits)
+
+
+def _assembly_seconds(
+    pool: _Outline, terms: int, degree: int, die: float, result: float, scores_between: bool
+) -> float:
+    """The time to assemble the pool at one cut, in `terms` terms with fewer than `degree` dice beyond it.
+
+    `die` and `result` are the typical lengths of a packed die and of a coefficient. Either the dice
+    between the cuts are the packed ones, or those beyond.
+    """
+    count_bits = pool.bits / pool.places
+    if pool.members:
+        with_die = product_seconds(result / 2 if scores_between else result, die)
+        with_count = product_seconds(result / 2 if scores_between else result, count_bits)
+        products = terms * (with_die + 2 * with_count + 2 * _TERM)
+        return pool.members * (2 * _SERIES + 6 * STEP) + (pool.members - 1) * products
+    one = die * pool.chain if scores_between and pool.chain else die
+    # The power: a table of what lies beyond the cut, then each row times a power of what lies between.
+    if scores_between:
+        seconds = power_seconds(result) + (degree - 1) * product_seconds(result, one)
+        seconds += terms * product_seconds(result, count_bits * degree / 2)
+        seconds += degree * product_seconds(result, 0)
+    else:
+        seconds = max(degree - 2, 0) * product_seconds(result, die)
+        seconds += terms * product_seconds(result, pool.bits) + power_seconds(pool.bits)
+    seconds += 5 * _SERIES + degree * _SERIES + 2 * terms * _TERM
+    if not pool.chain:
+        return seconds
+    # A chain has every term, where a die has three, so each row of that table is a full product.
+    seconds += pool.chain * (3 * _SERIES + terms * (3 * _TERM + product_seconds(min(one, result), die)))
+    if scores_between:
+        rows = product_seconds(min(one * degree / 2, result), one) + _TERM
+        return seconds + terms * degree * (terms * rows / 6 + product_seconds(result, one * degree / 2) / 2)
+    rows = product_seconds(result / 2, result / 2) + 3 * _TERM
+    return seconds + terms * terms * (degree * rows / 6 + product_seconds(result, pool.bits) / 2)

@@ -13,9 +13,9 @@ from typing import Any
 
 import gmpy2
 
-from terning.dice.counting.distribution import INFINITY, Distribution
-from terning.dice.counting.plan import Shape
 from terning.dice.notation import Notation
+from terning.dice.probability.distribution import INFINITY, Distribution
+from terning.dice.probability.plans import Shape
 
 _CUT = Fraction(1, 10**12)
 """Less than this much of the probability is left out of an endless distribution."""
@@ -137,8 +137,8 @@ class Odds:
         return dict(rows[start:stop])
 
 
-def answer_seconds(shape: Shape) -> float:
-    """To derive an answer from the counts and write it as JSON."""
+def output_seconds(shape: Shape) -> float:
+    """The time to derive the odds from the counts and write them as JSON."""
     digits = shape.bits * math.log10(2)
     # Counts in the tails are short, so the list can be written although its longest would not fit.
     written = (

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from terning.dice.limits import EXPLOSION_ALLOWANCE, VALUE_LIMIT
-from terning.dice.syntax.tree import (
+from terning.dice.tree import (
     Absolute,
     Check,
     DiceTerm,

@@ -1,4 +1,4 @@
-"""From a tree as a dialect means it to a tree of the same meaning that Terning's spelling can hold.
+"""Works out expressions with no dice, and turns a dialect's tree into one that Terning can spell.
 
 A dialect's division keeps its fraction, so each part becomes a numerator over a constant denominator, until
 a rounding function takes that in. A trigger that no face meets is left out, since character sheets switch
@@ -10,11 +10,14 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from terning.dice.parser.constants import as_node, constant_value
-from terning.dice.syntax.bounds import die_bounds, has_constant_count, telling_values
-from terning.dice.syntax.tree import (
+from terning.dice.bounds import bounds, die_bounds, has_constant_count, telling_values
+from terning.dice.parser.scanner import FOUNDRY, FOUNDRY_FUNCTIONS, Finding, Scanner
+from terning.dice.tree import (
+    Absolute,
+    Check,
     Comparison,
     DiceTerm,
+    Extreme,
     Group,
     Negation,
     Node,
@@ -23,9 +26,74 @@ from terning.dice.syntax.tree import (
     Quotient,
     Sum,
     children,
+    dice_terms,
+    divide,
     divides,
     with_children,
 )
+
+
+def constant_value(node: Node) -> Fraction | None:
+    """The node's exact value, or None if it holds dice. Raises `ZeroDivisionError` for a zero divisor."""
+    return None if dice_terms(node) else _value(node)
+
+
+def require_constant(node: Node, start: int) -> Fraction:
+    """The value of the node that was read from `start`, which must hold no dice."""
+    value = constant_value(node)
+    if value is None:
+        raise Finding("computed_dice", start)
+    return value
+
+
+def require_whole(scanner: Scanner, node: Node, start: int) -> int:
+    """The value of a constant that must be whole, and equal however its divisions are rounded."""
+    value = require_constant(node, start)
+    if value.denominator > 1 or (scanner.native and value != bounds(node).low):
+        raise Finding("fraction", start)
+    return int(value)
+
+
+def call_on_constants(scanner: Scanner, name: str, arguments: tuple[Node, ...], start: int) -> Node:
+    """The value of one of `FOUNDRY_FUNCTIONS`. The tree has no node for them, so they take no dice."""
+    count, function = FOUNDRY_FUNCTIONS[name]
+    if scanner.dialect is not FOUNDRY:
+        raise Finding("unknown_function", start, found=name)
+    if len(arguments) != count or any(map(dice_terms, arguments)):
+        raise scanner.unsupported(start, start + len(name))
+    return as_node(Fraction(function(*map(_value, arguments))))
+
+
+def as_node(value: int | Fraction) -> Node:
+    if value.denominator > 1:
+        return Product(as_node(value.numerator), (("/", Number(value.denominator)),))
+    return Negation(Number(int(-value))) if value < 0 else Number(int(value))
+
+
+def _value(node: Node) -> Fraction:
+    if isinstance(node, Number):
+        return Fraction(node.value)
+    first, *others = values = [_value(child) for child in children(node)]
+    match node:
+        case Negation():
+            return -first
+        case Sum():
+            return sum(others, first)
+        case Product():
+            for (symbol, _), value in zip(node.steps, others, strict=True):
+                first = first * value if symbol == "*" else first / value
+            return first
+        case Quotient():
+            return Fraction(divide(*(first / others[0]).as_integer_ratio(), node.rounding))
+        case Absolute():
+            return abs(first)
+        case Extreme():
+            return min(values) if node.function == "min" else max(values)
+        case Group():
+            lowest = node.selection.drops(len(values))[0] if node.selection else 0
+            return sum(sorted(values)[lowest : lowest + node.kept], Fraction(0))
+    assert isinstance(node, Check)
+    return Fraction(node.comparison.matches(first))
 
 
 class FractionError(Exception):

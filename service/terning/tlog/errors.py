@@ -1,4 +1,4 @@
-"""The ways in which a check of evidence ends badly."""
+"""The errors that end a check of evidence, and helpers for their messages."""
 
 import reprlib
 

@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 
 from terning.dice.notation import Notation
 from terning.dice.parser import parse
-from terning.dice.roller.layout import Layout
-from terning.dice.roller.pool import Pool, fate_shift, select, throw
+from terning.dice.pool import Layout, Pool, fate_shift, select, throw
 from terning.dice.stream import SEED_BYTES, keystream, stream_key
-from terning.dice.syntax.tree import (
+from terning.dice.tree import (
     Absolute,
     Check,
     DiceTerm,
