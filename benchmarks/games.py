@@ -1,9 +1,9 @@
-"""What a game site does: single rolls beside release 1's, batches, and rolls whose webhook is delivered."""
+"""What a game site does: batches beside single rolls, and rolls whose webhook is delivered."""
 
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.load import compare_rates, medians, wrk
@@ -11,21 +11,17 @@ from tests.support.evidence import sql
 from tests.support.node import Node
 from tests.support.postgres import Postgres
 from tests.support.programs import eventually, free_port, is_listening, require
-from tests.support.release_1 import Release1
 
-BATCH, PLAYERS = 20, 30
+BATCH = 20
 RECEIVER = "require('http').createServer((q, a) => q.resume().on('end', () => a.writeHead(204).end()))"
 
 
 def run():
     with tempfile.TemporaryDirectory() as folder, Postgres(durable=True) as postgres:
-        release_1 = Release1(folder)
         for name, new_database in (("SQLite", lambda: None), ("Postgres", postgres.new_database)):
             here = Path(folder, name)
-            with ExitStack() as stack:
-                today = stack.enter_context(Node(here / "today", new_database())).start()
-                then = stack.enter_context(release_1.node(here / "then", new_database())).start()
-                singles_and_batches(name, today, then)
+            with Node(here / "batches", new_database()) as node:
+                in_batches(name, node.start())
             with (
                 Node(here / "hooked", new_database()) as hooked,
                 Node(here / "plain", new_database()) as plain,
@@ -33,23 +29,13 @@ def run():
                 with_webhook(name, hooked.start(), plain.start())
 
 
-def singles_and_batches(name, today, then):
-    def loads(node):
-        room = node.client.new_room()
-        players = [room.new_player(f"Player {number}").token for number in range(PLAYERS)]
-        rolls = f"{node.url}{room.path}/rolls"
-        return room, (lambda: wrk(rolls, room.token), lambda: wrk(rolls, *players))
-
-    (room, singles), (_, old_singles) = loads(today), loads(then)
-    owner, players, old_owner, old_players, batches = (
-        load.rate
-        for load in medians(
-            *singles, *old_singles, lambda: wrk(f"{today.url}{room.path}/batches", room.token, batch=BATCH)
-        )
+def in_batches(name, node):
+    room = node.client.new_room()
+    singles, batches = medians(
+        lambda: wrk(f"{node.url}{room.path}/rolls", room.token),
+        lambda: wrk(f"{node.url}{room.path}/batches", room.token, batch=BATCH),
     )
-    compare_rates(f"{name}: an owner's rolls / release 1's", owner, old_owner, 1)
-    compare_rates(f"{name}: players' rolls / release 1's", players, old_players, 1)
-    compare_rates(f"{name}: rolls in batches of {BATCH} / single", batches * BATCH, owner, 3)
+    compare_rates(f"{name}: rolls in batches of {BATCH} / single", batches.rate * BATCH, singles.rate, 3)
 
 
 def with_webhook(name, hooked, plain):

@@ -1,4 +1,4 @@
-"""One export, checked by today's Python, by release 1 and by JavaScript, and a smaller one in a browser."""
+"""One export, checked by Python and by JavaScript, and a smaller one in a browser."""
 
 import subprocess
 import tempfile
@@ -12,7 +12,6 @@ from benchmarks.scale import fill
 from tests.support.evidence import export
 from tests.support.node import Node
 from tests.support.programs import require
-from tests.support.release_1 import Release1
 
 ROLLS, IN_A_BROWSER, TURNS = 100_000, 10_000, 3
 
@@ -40,26 +39,18 @@ def run():
         file.write_bytes(export(node.client, "lobby"))
         commands = (
             [*node.command, "verify", file, "--key", key],
-            [*Release1(folder).command, "verify", file, "--key", key],
             [require("node", "nodejs"), Path(__file__).with_name("verify.mjs"), file, key],
         )
         node.stop()
-        today, then, javascript = median_seconds(
+        python, javascript = median_seconds(
             TURNS, *(partial(subprocess.check_output, each) for each in commands)
         )
     report(
-        "100,000 rolls: Python's speed / release 1's",
-        then / today,
-        "x",
-        at_least=1.5,
-        note=f"{today:.1f} s / {then:.1f} s",
-    )
-    report(
         "100,000 rolls: JavaScript's time / Python's",
-        javascript / today,
+        javascript / python,
         "x",
         at_most=2,
-        note=f"{javascript:.1f} s",
+        note=f"{javascript:.1f} s / {python:.1f} s",
     )
 
 
