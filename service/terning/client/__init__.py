@@ -6,7 +6,7 @@
 The names in `__all__` are the whole public client.
 """
 
-from terning.client.calls import Terning
+from terning.client.client import Terning
 from terning.client.exceptions import ApiError, CheckError, ContradictionError, LaterFormatError, TerningError
 from terning.client.models import (
     Change,
@@ -23,7 +23,7 @@ from terning.client.models import (
     ThrownRoll,
     Ticket,
 )
-from terning.client.seeds import commit_to, new_seed
+from terning.client.two_step import commit_to, new_seed
 from terning.dice import NotationError, Reading
 from terning.verify import Report, verify
 

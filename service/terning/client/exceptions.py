@@ -1,4 +1,4 @@
-"""What the client raises: the server refused or stayed away, or its answer did not hold."""
+"""What the client raises: the server refused or was unreachable, or its response did not hold."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self
@@ -13,7 +13,7 @@ class TerningError(Exception):
 
 
 class ApiError(TerningError):
-    """A refusal, with the API's `problem`. The status is 0 when no usable answer came."""
+    """A refusal, with the API's `problem`. The status is 0 when no usable response came."""
 
     def __init__(
         self, message: str, status: int = 0, problem: Mapping[str, Any] | None = None, retry_after: int = 0
@@ -55,14 +55,14 @@ class TranslatedNotationError(NotationError):
 
 
 class CheckError(TerningError):
-    """The server's answer is not signed, not what was asked for, or not what the seeds give."""
+    """The server's response is not signed, not what was asked for, or not what the seeds give."""
 
     roll: Any = None
-    """The answer at fault, to keep as evidence. None of it can be trusted."""
+    """The response at fault, to keep as evidence. None of it can be trusted."""
 
 
 class LaterFormatError(CheckError):
-    """The answer is properly signed, in a format that takes a newer client to check."""
+    """The response is properly signed, in a format that takes a newer client to check."""
 
 
 class ContradictionError(CheckError):

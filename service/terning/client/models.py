@@ -1,4 +1,4 @@
-"""The types of requests and answers. They are plain JSON, so a saved roll is still evidence.
+"""The types of requests and responses. They are plain JSON, so a saved roll is still evidence.
 
 openapi.yaml describes each field. A server may add fields.
 """
@@ -114,7 +114,6 @@ class _AnyRoll(TypedDict):
     faces: NotRequired[list[str]]
     seeds: NotRequired[list[LogRecord]]
     waiting_for: NotRequired[list[int]]
-    named_by_owner: NotRequired[bool]
 
 
 class ThrownRoll(_AnyRoll):

@@ -1,5 +1,6 @@
-"""Requests to one server, repeated until it answers. Nothing here knows of dice."""
+"""HTTP requests to one server, retried through transient failures. Nothing here knows of dice."""
 
+import logging
 import re
 import secrets
 import time
@@ -13,12 +14,15 @@ from typing import Any, TypeVar
 import httpx2
 import orjson
 
-from terning.client.exceptions import ApiError, ContradictionError
+from terning.client.exceptions import ApiError, CheckError, ContradictionError
 
 _FIRST_WAIT_SECONDS = 0.1
 _LONGEST_WAIT_SECONDS = 5.0
+# A listed roll has at most 1,000 dice, but shows all that was thrown for them.
+_MAX_EVENT_BYTES = 64 << 20
 
 _T = TypeVar("_T")
+_log = logging.getLogger("terning.client")
 
 
 def new_idempotency_key() -> str:
@@ -41,7 +45,7 @@ def segment(id: str) -> str:
 
 
 def resumable(work: Callable[[], _T]) -> _T:
-    """Do work that is safe to repeat, and let a failure that can pass offer that as `resume`."""
+    """Do work that is safe to repeat, and give a transient error or a contradiction a `resume`."""
     try:
         return work()
     except ApiError as error:
@@ -52,14 +56,10 @@ def resumable(work: Callable[[], _T]) -> _T:
         raise
 
 
-def backoff(failures: int) -> float:
-    """Seconds to wait. They vary, so that the clients of a server that comes back do not arrive together."""
-    longest = min(_FIRST_WAIT_SECONDS * 2.0 ** min(failures, 16), _LONGEST_WAIT_SECONDS)
-    return secrets.SystemRandom().uniform(longest / 2, longest)
-
-
 @dataclass(frozen=True)
 class Transport:
+    """Sends requests with one token, and gives each response's JSON or raises `ApiError`."""
+
     http: httpx2.Client
     server: str
     token: str | None = field(repr=False)
@@ -72,15 +72,15 @@ class Transport:
     def post(
         self, path: str, body: Mapping[str, Any] | None = None, idempotency_key: str | None = None
     ) -> Any:
-        """Without a key, the route itself must make a repeat harmless."""
-        return self._call(self._request("POST", path, None, _given(body or {}), idempotency_key))
+        """Post the fields that are not None. Without a key, the route itself must make a retry harmless."""
+        return self._call(self._request("POST", path, None, _without_none(body or {}), idempotency_key))
 
     def post_once(self, path: str, body: Mapping[str, Any], idempotency_key: str | None = None) -> Any:
-        """A request that takes effect once, however often it is retried or resumed."""
+        """Post with an idempotency key, so that it takes effect once however often it is sent."""
         return resumable(partial(self.post, path, body, idempotency_key or new_idempotency_key()))
 
     def patch(self, path: str, changes: Mapping[str, Any]) -> Any:
-        """A field that is None is sent, to unset it."""
+        """Send all the fields, since None unsets one."""
         return self._call(self._request("PATCH", path, None, changes))
 
     def delete(self, path: str) -> None:
@@ -90,21 +90,46 @@ class Transport:
         """Each item of a list. Only the query of `next` is used, so the token goes to no other address."""
         while True:
             match self.get(path, query):
-                case {"data": [*items], "next": str(onward)}:
-                    query = dict(httpx2.URL(onward).params)
+                case {"data": [*items], "next": str(next_url)}:
+                    query = dict(httpx2.URL(next_url).params)
                     yield from items
                 case {"data": [*items], "next": None}:
                     yield from items
                     return
                 case _:
-                    raise ApiError(f"{self.server}{path} did not answer with a page of a list.")
+                    raise ApiError(f"{self.server}{path} did not respond with a page of a list.")
 
     @contextmanager
     def stream(self, path: str, query: Mapping[str, Any] | None = None) -> Iterator[httpx2.Response]:
-        """An answer that is read as it comes. Only the wait for its start is retried."""
-        response = self._persist(partial(self._send, self._request("GET", path, query), stream=True))
-        with closing(response), self._reaching():
+        """A response whose body is read as it comes. Only the wait for its start is retried."""
+        response = self._retry(partial(self._send, self._request("GET", path, query), stream=True))
+        with closing(response), self._network_errors():
             yield response
+
+    def events(
+        self, path: str, query: Mapping[str, Any], after: int | None, read: Callable[[int, str, Any], _T]
+    ) -> Iterator[_T]:
+        """What `read` makes of each event's id, type and data, up to `deleted`. It reconnects for ever.
+
+        An event counts as seen only once it is read, so an outage that `read` meets loses nothing.
+        """
+        failures = 0
+        while True:
+            try:
+                with self.stream(path, {"last_event_id": after, **query}) as response:
+                    for event in httpx2.EventSource(response, _MAX_EVENT_BYTES):
+                        if event.data:  # The first has only an id, to resume from.
+                            yield read(_event_id(event), event.event, _event_data(event))
+                        after, failures = _event_id(event), 0
+                        if event.event == "deleted":
+                            return
+            except ApiError as error:
+                if not error.passing:
+                    raise
+                _log.warning("Events broke off, and will resume. %s", error)
+                time.sleep(error.retry_after)
+            failures += 1
+            time.sleep(_backoff(failures))
 
     def _request(
         self,
@@ -124,47 +149,57 @@ class Transport:
             "Idempotency-Key": idempotency_key,
         }
         return self.http.build_request(
-            method, self.server + path, params=_given(query or {}), content=content, headers=_given(headers)
+            method,
+            self.server + path,
+            params=_without_none(query or {}),
+            content=content,
+            headers=_without_none(headers),
         )
 
     def _call(self, request: httpx2.Request) -> Any:
-        return self._persist(lambda: self._read_json(self._send(request)))
+        return self._retry(lambda: self._read_json(self._send(request)))
 
-    def _persist(self, attempt: Callable[[], _T]) -> _T:
+    def _retry(self, attempt: Callable[[], _T]) -> _T:
         deadline, failures = time.monotonic() + self.patience, count()
         while True:
             try:
                 return attempt()
             except ApiError as error:
-                wait = backoff(next(failures)) + error.retry_after
+                wait = _backoff(next(failures)) + error.retry_after
                 if not error.passing or time.monotonic() + wait > deadline:
                     raise
             time.sleep(wait)
 
     def _send(self, request: httpx2.Request, *, stream: bool = False) -> httpx2.Response:
-        with self._reaching():
+        with self._network_errors():
             response = self.http.send(request, stream=stream, follow_redirects=False)
             if not response.is_success:
                 response.read()
-                raise _refusal(response)
+                raise _api_error(response)
         return response
 
     def _read_json(self, response: httpx2.Response) -> Any:
         if response.status_code == httpx2.codes.NO_CONTENT:
             return None
-        if (answer := _json_object(response)) is None:
-            raise ApiError(f"The answer from {self.server} is cut off, or is not from a Terning server.")
-        return answer
+        if (body := _json_object(response)) is None:
+            raise ApiError(f"The response from {self.server} is cut off, or is not from a Terning server.")
+        return body
 
     @contextmanager
-    def _reaching(self) -> Iterator[None]:
+    def _network_errors(self) -> Iterator[None]:
         try:
             yield
         except httpx2.RequestError as error:
-            raise ApiError(f"No answer came from {self.server}: {error!r}") from error
+            raise ApiError(f"No response came from {self.server}: {error!r}") from error
 
 
-def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
+def _backoff(failures: int) -> float:
+    """Seconds to wait. They vary, so that the clients of a server that comes back do not arrive together."""
+    longest = min(_FIRST_WAIT_SECONDS * 2.0 ** min(failures, 16), _LONGEST_WAIT_SECONDS)
+    return secrets.SystemRandom().uniform(longest / 2, longest)
+
+
+def _without_none(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
@@ -176,7 +211,7 @@ def _json_object(response: httpx2.Response) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
-def _refusal(response: httpx2.Response) -> ApiError:
+def _api_error(response: httpx2.Response) -> ApiError:
     problem = _json_object(response) or {}
     detail = problem.get("detail", response.reason_phrase)
     if response.has_redirect_location:
@@ -189,3 +224,17 @@ def _refusal(response: httpx2.Response) -> ApiError:
 def _retry_after(response: httpx2.Response) -> int:
     seconds = response.headers.get("Retry-After", "")
     return int(seconds) if re.fullmatch("[0-9]{1,9}", seconds) else 0
+
+
+def _event_id(event: httpx2.ServerSentEvent) -> int:
+    try:
+        return int(event.id)
+    except ValueError:
+        raise CheckError("An event has no id to resume from.") from None
+
+
+def _event_data(event: httpx2.ServerSentEvent) -> Any:
+    try:
+        return orjson.loads(event.data)
+    except orjson.JSONDecodeError:
+        raise CheckError("An event's data is not JSON.") from None

@@ -1,0 +1,228 @@
+"""Checks responses against the server's key, against the request, and against what it signed before."""
+
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from tempfile import TemporaryFile
+from threading import Lock
+from typing import Any
+
+from terning.client.exceptions import ApiError, CheckError, ContradictionError, LaterFormatError
+from terning.client.transport import Transport, room_path
+from terning.records.entries import NO_ENTRY, Entry, Kind
+from terning.records.strict_json import read_values
+from terning.tlog.errors import quote
+from terning.tlog.merkle import leaf_hash
+from terning.tlog.notes import VerifierKey, note_text
+from terning.verify import AuditError, CheckedRoll, LaterVersionError, Report, Verdict, check_roll, verify
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Verifies rolls and remembers their receipts, so that the server cannot take them back."""
+
+    transport: Transport
+    """The caller's, so that a request to the log counts against its own quota."""
+    given_key: VerifierKey | None
+    memory: "Memory"
+
+    @property
+    def key(self) -> VerifierKey:
+        """The key that was given, or else the first that the server showed."""
+        return self.given_key or VerifierKey.decode(
+            self.memory.key() or self.memory.keep_key(self._listed_keys()[0])
+        )
+
+    def newest_receipt(self, room: str) -> str | None:
+        return self.memory.receipt(self.key, room)
+
+    def check(self, roll: Any, **asked: str) -> CheckedRoll:
+        """Verify a roll, which must have the `asked` fields, such as its id or its room."""
+        return self.check_all([roll], **asked)[0]
+
+    def check_all(self, rolls: Sequence[Any], **asked: str) -> list[CheckedRoll]:
+        """Verify rolls. They are remembered in the log's order, where each links to the one before."""
+        checked = [self._verify(roll) for roll in rolls]
+        for place in sorted(range(len(rolls)), key=lambda place: checked[place].records[-1].entry.index):
+            with with_evidence(rolls[place]):
+                self._remember(rolls[place], asked)
+        return checked
+
+    def check_proof(self, proof: Any, **asked: str) -> None:
+        """Verify a roll that has a checkpoint, and a path in each record."""
+        report = verify(proof, key=self.key)
+        with with_evidence(proof):
+            if report.verdict is Verdict.NOT_CHECKED:
+                raise LaterFormatError(f"The proof cannot be checked: {report.reason}.")
+            if report.verdict is Verdict.FAILED or "checkpoint" not in proof:
+                self._check_key()
+                raise CheckError(f"The proof does not hold: {report.reason or 'it has no checkpoint'}.")
+            self._remember(proof, asked)
+
+    def verify_room(self, room: str) -> Report:
+        """Verify the room's export, which must hold the remembered receipt."""
+        remembered = self.newest_receipt(room)
+        with TemporaryFile("w+", encoding="utf-8") as file:
+            with self.transport.stream(room_path(room, "/export")) as response:
+                file.writelines(response.iter_text())
+            file.seek(0)
+            report = verify(file, key=self.key)
+            if report.verdict is not Verdict.VERIFIED:
+                self._check_key()
+                return report
+            expect("the room", report.room, room)
+            file.seek(0)
+            entries = (note_text(line.get("receipt", "")) for line in read_values(file))
+            if remembered and note_text(remembered) not in entries:
+                raise contradiction(room, remembered)
+        return report
+
+    def _check_key(self) -> None:
+        """Raise if the server lists other keys than ours. That tells a changed key from a forgery."""
+        key = self.key.encode()
+        with suppress(ApiError):
+            if key not in self._listed_keys():
+                advice = "give the client that one" if self.given_key else "call forget_key()"
+                raise ContradictionError(
+                    f"The server's key is not {key}. If its operator confirms the key at /v1/log, {advice}.",
+                    "key",
+                    remembered=key,
+                ) from None
+
+    def _verify(self, roll: Any) -> CheckedRoll:
+        key = self.key
+        with with_evidence(roll):
+            try:
+                return check_roll(key, roll)
+            except LaterVersionError as error:
+                raise LaterFormatError(f"The roll cannot be checked: {error}.") from None
+            except AuditError as error:
+                self._check_key()
+                raise CheckError(f"The roll does not hold: {error}.") from None
+
+    def _remember(self, roll: Any, asked: Mapping[str, str]) -> None:
+        """Keep a verified roll's receipt, if it is the roll that was asked for and fits the memory."""
+        for name, value in asked.items():
+            expect(name, roll[name], value)
+        receipts = [record["receipt"] for record in (*roll["records"], *(roll.get("seeds") or ()))]
+        remembered = self.newest_receipt(roll["room"])
+        if remembered and _skips_past(remembered, receipts) and not self._is_in_log(remembered):
+            raise contradiction(roll["room"], remembered)
+        self.memory.keep_receipts(self.key, roll["room"], receipts)
+
+    def _is_in_log(self, receipt: str) -> bool:
+        match self.transport.get("/v1/log/entries", {"start": entry_of(receipt).index, "limit": 1}):
+            case {"entries": [str(logged)]}:
+                return note_text(logged) == note_text(receipt)
+        return False
+
+    def _listed_keys(self) -> list[str]:
+        match replace(self.transport, token=None).get("/v1/log"):
+            case {"keys": [str(), *_] as keys}:
+                with suppress(AuditError, AttributeError):
+                    return [VerifierKey.decode(key).encode() for key in keys]
+        raise ApiError(f"{self.transport.server}/v1/log lists no key that this client can read.")
+
+
+class Memory:
+    """A server's key, each room's newest receipt, and which open roll each pledged seed belongs to.
+
+    It holds no seed, token, name or die. Receipts are filed by key, so a new key starts afresh.
+    """
+
+    def __init__(self, server: str, store: MutableMapping[str, str]) -> None:
+        self._key_name = f"key {server}"
+        self._store = store
+        self._lock = Lock()
+
+    def key(self) -> str | None:
+        with self._lock:
+            return self._store.get(self._key_name)
+
+    def keep_key(self, key: str) -> str:
+        """Remember a key unless there is one already, and return the one that is remembered."""
+        with self._lock:
+            return self._store.setdefault(self._key_name, key)
+
+    def forget_key(self) -> None:
+        with self._lock:
+            self._store.pop(self._key_name, None)
+
+    def receipt(self, key: VerifierKey, room: str) -> str | None:
+        with self._lock:
+            return self._store.get(_room_name(key, room))
+
+    def keep_receipts(self, key: VerifierKey, room: str, receipts: Sequence[str]) -> None:
+        """Hold checked receipts against the room's newest, and keep whichever is the newest of all."""
+        name = _room_name(key, room)
+        with self._lock:
+            if remembered := self._store.get(name):
+                if any(_conflict(entry_of(remembered), entry_of(receipt)) for receipt in receipts):
+                    raise contradiction(room, remembered)
+                receipts = [remembered, *receipts]
+            self._store[name] = max(receipts, key=lambda receipt: entry_of(receipt).index)
+
+    def forget_room(self, key: VerifierKey, room: str) -> None:
+        with self._lock:
+            self._store.pop(_room_name(key, room), None)
+
+    def bind_commit(self, commit: str, leaf: bytes) -> None:
+        """Tie a commit to the open roll with this leaf hash, or raise if it is tied to another."""
+        with self._lock:
+            if self._store.setdefault(f"commit {commit}", leaf.hex()) != leaf.hex():
+                raise CheckError("This seed is pledged to another open roll, so the server may know it.")
+
+
+@contextmanager
+def with_evidence(roll: object) -> Iterator[None]:
+    """Attach the roll to any `CheckError` that the block raises."""
+    try:
+        yield
+    except CheckError as error:
+        error.roll = roll
+        raise
+
+
+def expect(name: str, given: object, asked: object) -> None:
+    if given != asked:
+        raise CheckError(f"The roll has {name} {quote(given)}, where {quote(asked)} was asked for.")
+
+
+def entry_of(receipt: str) -> Entry:
+    """The entry in a receipt. Its signature is not checked here."""
+    return Entry.decode(note_text(receipt))
+
+
+def _skips_past(remembered: str, receipts: Sequence[str]) -> bool:
+    """Whether the receipts go beyond the remembered one, by way of entries that we have not seen."""
+    old, entries = entry_of(remembered), [entry_of(receipt) for receipt in receipts]
+    leaf = leaf_hash(old.encode()).hex()
+    return any(new.index > old.index for new in entries) and all(new.prev != leaf for new in entries)
+
+
+def contradiction(room: str, remembered: str) -> ContradictionError:
+    return ContradictionError(
+        f"The history of room {room} no longer agrees with a receipt that the server signed earlier: it was "
+        "rewritten, or restored from a backup. Keep this error's `remembered`. To go on, call forget(room), "
+        "and then this error's `resume` if it has one.",
+        "history",
+        room,
+        remembered,
+    )
+
+
+def _room_name(key: VerifierKey, room: str) -> str:
+    return f"room {key.name}+{key.key_id.hex()} {room}"
+
+
+def _conflict(one: Entry, other: Entry) -> bool:
+    """Whether no single history of their room can hold both entries."""
+    earlier, later = sorted((one, other), key=lambda entry: entry.index)
+    if earlier.index == later.index:
+        return earlier != later
+    return (
+        later.prev in (earlier.prev, NO_ENTRY)
+        or (later.index == earlier.index + 1 and later.prev != leaf_hash(earlier.encode()).hex())
+        or (later.kind in (Kind.ROLL, Kind.OPEN) and later.seq <= earlier.seq)
+        or (later.kind is earlier.kind is Kind.FINISH and later.seq == earlier.seq)
+    )
