@@ -7,7 +7,7 @@
 import { refuseUnknownFields } from "./agreement.js";
 import { newIdempotencyKey, path } from "./http.js";
 import { Routes } from "./routes.js";
-import { idOf, resumable, Throws } from "./throws.js";
+import { ensureAfter, idOf, resumable, Throws } from "./throws.js";
 
 export class Terning extends Routes {
   get #throws() {
@@ -80,12 +80,15 @@ export class Terning extends Routes {
    * @param {Agreement} agreement
    * @param {RollOptions} options
    */
-  async #open(route, request, agreement, { idempotencyKey = newIdempotencyKey(), signal }) {
+  async #open(route, request, agreement, options) {
+    const { idempotencyKey = newIdempotencyKey(), signal } = options;
     const client_commits = asSigned(request.client_commits);
     await this._witness.key(signal);
+    // A caller's own key may replay an old roll.
+    const floor = options.idempotencyKey ? () => null : await this.#throws.floor(String(agreement.room));
     return resumable(async () => {
       const roll = await this._post(route, request, { idempotencyKey, signal });
-      await this.#throws.accept(roll, { ...agreement, client_commits }, signal);
+      ensureAfter(await floor(), await this.#throws.accept(roll, { ...agreement, client_commits }, signal));
       return roll;
     });
   }

@@ -3,7 +3,7 @@
 /** @import { EventOptions, Roll, RoomEvent } from "../types/terning.js" */
 /** @import { Http } from "./http.js" */
 
-import { ApiError } from "../errors.js";
+import { ApiError, CheckError, ensure } from "../errors.js";
 import { bodyOf, path, pause, Watchdog, waitAfter } from "./http.js";
 
 // The server sends a comment every 15 seconds, so a longer silence is a dead connection.
@@ -29,10 +29,11 @@ export async function* follow(http, room, check, { after, all, signal, onState }
       const response = await http.once("GET", route, { query, signal: watchdog.signal });
       for await (const { id, event = "roll", data } of messagesIn(response, watchdog)) {
         if (!live) onState?.(true);
-        const news = data && JSON.parse(data);
-        if (news && event === "roll") await check(news);
+        ensure(!id || /^-?\d+$/.test(id), "format", "an event has no id to resume from");
+        const news = data && parse(data);
+        if (data && event === "roll") await check(news);
         [live, failures, lastId] = [true, 0, id ? Number(id) : lastId];
-        if (news) yield/** @type {RoomEvent} */ ({ id: lastId, type: event, data: news });
+        if (data) yield/** @type {RoomEvent} */ ({ id: lastId, type: event, data: news });
         if (event === "deleted") return;
       }
     } catch (error) {
@@ -44,6 +45,15 @@ export async function* follow(http, room, check, { after, all, signal, onState }
     onState?.(false);
     // An abort only cuts the pause short. The loop then ends.
     await pause(waitAfter(failures, refusal), signal).catch(() => {});
+  }
+}
+
+/** @param {string} data */
+function parse(data) {
+  try {
+    return JSON.parse(data);
+  } catch {
+    throw new CheckError("format", "an event's data is not JSON");
   }
 }
 

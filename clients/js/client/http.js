@@ -33,6 +33,18 @@ function segment(id) {
   return encodeURIComponent(id);
 }
 
+/**
+ * The whole address, which in a browser may be given relative to the page. It is empty if there is none.
+ * @param {string | URL} address
+ */
+function resolve(address) {
+  try {
+    return new URL(address, globalThis.location?.href).href;
+  } catch {
+    return "";
+  }
+}
+
 export class Http {
   // Private, so that logging a client does not print it.
   #token;
@@ -42,7 +54,7 @@ export class Http {
    * @param {ClientOptions} options
    */
   constructor(server, { token, language, patience = 30, fetch: send = (url, init) => fetch(url, init) }) {
-    this.server = new URL(server || "/", globalThis.location?.href).href.replace(/\/+$/, "");
+    this.server = resolve(server || "/").replace(/\/+$/, "");
     if (!/^https?:/.test(this.server))
       throw new TypeError("a server's address starts with https:// or http://");
     this.#token = token;
@@ -166,7 +178,7 @@ export async function* bodyOf(response, signal) {
 }
 
 /** @type {(cause: unknown) => never} */
-function noAnswer(cause) {
+export function noAnswer(cause) {
   const detail = "the server gave no whole answer";
   throw new ApiError({ type: "about:blank", title: "No answer", status: 0, detail }, { cause });
 }

@@ -4,8 +4,8 @@
 
 import { ApiError, ensure } from "../errors.js";
 import { follow } from "./events.js";
-import { Http, newIdempotencyKey, path } from "./http.js";
-import { resumable } from "./throws.js";
+import { Http, newIdempotencyKey, noAnswer, path } from "./http.js";
+import { carrying, resumable } from "./throws.js";
 import { Witness } from "./witness.js";
 
 const GONE = 410;
@@ -40,7 +40,8 @@ export class Routes {
    */
   async *#items(route, query, options) {
     while (query) {
-      const { data, next } = await this.#get(route, query, options);
+      const { data, next } = (await this.#get(route, query, options)) ?? {};
+      if (!Array.isArray(data)) noAnswer(`${route} did not respond with a page of a list`);
       yield* data;
       query = next ? Object.fromEntries(new URL(next, this._http.server).searchParams) : null;
     }
@@ -67,12 +68,16 @@ export class Routes {
 
   /** @type {Public["proof"]} */
   async proof(id, options) {
-    return this.#checkRead(await this.#get(path`/v1/rolls/${id}/proof`, {}, options), { id }, options);
+    const proof = await this.#get(path`/v1/rolls/${id}/proof`, {}, options);
+    await this.#checkRead(proof, { id }, options);
+    carrying(proof, () => ensure(proof.checkpoint, "log", "the proof has no checkpoint"));
+    return proof;
   }
 
   /** @type {Public["reveal"]} */
-  async reveal(id, options) {
-    return this.#checkRead(await this._post(path`/v1/rolls/${id}/reveal`, {}, options), { id }, options);
+  async reveal(id, { idempotencyKey = newIdempotencyKey(), ...options } = {}) {
+    const send = () => this._post(path`/v1/rolls/${id}/reveal`, {}, { ...options, idempotencyKey });
+    return resumable(async () => this.#checkRead(await send(), { id }, options));
   }
 
   /** @type {Public["history"]} */
@@ -203,7 +208,10 @@ export class Routes {
 
   /** @type {Public["players"]} */
   async players(room, options) {
-    return (await this.#get(path`/v1/rooms/${room}/players`, {}, options)).data;
+    const players = [];
+    for await (const player of this.#items(path`/v1/rooms/${room}/players`, {}, options))
+      players.push(player);
+    return players;
   }
 
   /** @type {Public["getPlayer"]} */

@@ -1,9 +1,10 @@
 /** Two-step rolls: a seed leaves only for an `open` that has been checked, and dice only return checked. */
 
 /** @import { Pledge, RerollRequest, Roll, RollOptions, RollRequest } from "../types/terning.js" */
+/** @import { CheckedRoll } from "../verify/roll.js" */
 /** @import { Agreement } from "./agreement.js" */
 /** @import { Http } from "./http.js" */
-/** @import { Witness } from "./witness.js" */
+/** @import { Remembered, Witness } from "./witness.js" */
 
 import { commitTo, newSeed } from "../dice/stream.js";
 import { ApiError, CheckError, ContradictionError, ensure, NotationError } from "../errors.js";
@@ -26,6 +27,12 @@ export const idOf = (roll) => (typeof roll === "string" ? roll : roll.id);
 function beginAlike(...pair) {
   const [one, other] = pair.map((roll) => textOf(String(roll?.records?.[0]?.receipt)));
   return one === other;
+}
+
+/** @type {(before: Remembered | null, opened: CheckedRoll) => void} */
+export function ensureAfter(before, { room, records }) {
+  if (before && records[0].entry.index <= before.entry.index)
+    throw new ContradictionError(before.receipt, room);
 }
 
 export class Throws {
@@ -91,8 +98,7 @@ export class Throws {
     const seeds = agreements.map(newSeed);
     const commits = await Promise.all(seeds.map(async (seed) => [await commitTo(seed)]));
     await this.witness.key(signal);
-    const room = String(agreements[0]?.room);
-    let before = await this.witness.newest(room);
+    const floor = await this.floor(String(agreements[0]?.room));
     /** @type {Roll[] | undefined} */
     let answer;
     /** @type {Pledge[]} */
@@ -101,17 +107,27 @@ export class Throws {
       const opens = answer ?? (await open(commits, { idempotencyKey, signal }));
       ensure(opens?.length === seeds.length, "pledge", "the server opened another number of rolls");
       answer = opens;
-      if (!(await this.witness.newest(room))) before = null; // The room has been forgotten.
+      const before = await floor();
       for (let nth = pledges.length; nth < seeds.length; nth++) {
         const roll = opens[nth];
         const agreement = { ...agreements[nth], client_commits: commits[nth] };
-        const [first] = (await this.accept(roll, agreement, signal)).records;
-        if (before && first.entry.index <= before.entry.index)
-          throw new ContradictionError(before.receipt, room);
+        ensureAfter(before, await this.accept(roll, agreement, signal));
         ensure(roll.seq === opens[0].seq + nth, "pledge", "the batch's rolls are not numbered in a row");
         pledges[nth] = { roll, seed: seeds[nth] };
       }
       return pledges;
+    };
+  }
+
+  /**
+   * A function that gives the receipt which a roll requested now must come after, until the room is forgotten.
+   * @type {(room: string) => Promise<() => Promise<Remembered | null>>}
+   */
+  async floor(room) {
+    let before = await this.witness.newest(room);
+    return async () => {
+      if (!(await this.witness.newest(room))) before = null;
+      return before;
     };
   }
 
@@ -208,7 +224,7 @@ export async function resumable(task) {
  * Puts the roll at fault in a check's error, since it is the evidence.
  * @type {(roll: Roll, check: () => void) => void}
  */
-function carrying(roll, check) {
+export function carrying(roll, check) {
   try {
     check();
   } catch (error) {
