@@ -1,9 +1,12 @@
+"""A test that asks for `connect` or `either_client` is a scenario, and runs against both clients."""
+
+from contextlib import contextmanager
 from functools import partial
 
 import httpx2
 import pytest
 
-from terning.client import Terning
+from terning.client import CheckError, Terning
 from tests.clients.liar import lying_in_front_of
 from tests.clients.remote_control import javascript_clients
 
@@ -22,8 +25,27 @@ def javascript_client():
 
 
 @pytest.fixture(params=["python", "javascript"])
-def either_client(request):
-    return request.getfixturevalue(f"{request.param}_client")
+def language(request):
+    return request.param
+
+
+@pytest.fixture
+def either_client(request, language):
+    return request.getfixturevalue(f"{language}_client")
+
+
+@pytest.fixture
+def fails_check(language):
+    """As `pytest.raises(CheckError)`. Only JavaScript's errors have a `code` and a `seq` to compare."""
+
+    @contextmanager
+    def fails_check(code, *, match=None, **fields):
+        with pytest.raises(CheckError, match=match) as raised:
+            yield
+        if language == "javascript":
+            assert vars(raised.value).items() >= {"code": code, **fields}.items()
+
+    return fails_check
 
 
 @pytest.fixture(scope="session")

@@ -1,35 +1,31 @@
-// Calls the JavaScript client for remote_control.py: one JSON request a line in, one answer a line out.
+// Calls the JavaScript client for remote_control.py: one JSON request a line in, one response a line out.
 import { createInterface } from "node:readline";
-import {
-  ApiError,
-  CheckError,
-  ContradictionError,
-  LaterFormatError,
-  Terning,
-} from "../../clients/js/terning.js";
+import { Terning } from "../../clients/js/terning.js";
 
-const ERRORS = [ContradictionError, LaterFormatError, CheckError, ApiError];
 const objects = [];
+const memories = new Map();
+const keep = (object) => objects.push(object) - 1;
 
-async function call({ target, method, args }) {
-  if (target === null) return { object: objects.push(new Terning(...args)) - 1 };
-  const value = await objects[target][method](...args);
-  return value instanceof Terning ? { object: objects.push(value) - 1 } : { value: await gathered(value) };
+function newClient(server, { memory, ...options } = {}) {
+  if (memory && !memories.has(memory)) memories.set(memory, new Map());
+  return new Terning(server, { ...options, memory: memories.get(memory) });
 }
 
-async function gathered(value) {
-  if (!value?.[Symbol.asyncIterator]) return value ?? null;
-  const items = [];
-  for await (const item of value) items.push(item);
-  return items;
+async function call({ target, method, args }) {
+  const value = target === null ? newClient(...args) : await objects[target][method](...args);
+  if (value instanceof Terning) return { object: keep(value) };
+  if (value instanceof Response) return { text: await value.text() };
+  return value?.[Symbol.asyncIterator] ? { iterator: keep(value) } : { value: value ?? null };
 }
 
 function described(error) {
-  const { message, stack, code, status, problem } = error;
-  const kind = ERRORS.find((type) => error instanceof type)?.name;
-  return { error: { kind, message, stack, code, status, problem }, object: objects.push(error) - 1 };
+  const { name, message, stack, code, seq, status, problem, passing, remembered, room, roll } = error;
+  const fields = { code, seq, status, problem, passing, remembered, room, roll };
+  return { error: { name, message, stack, fields, resumes: Boolean(error.resume) }, object: keep(error) };
 }
 
 for await (const line of createInterface({ input: process.stdin })) {
   console.log(JSON.stringify(await call(JSON.parse(line)).catch(described)));
 }
+// An event stream that a test left open would keep the process alive.
+process.exit();

@@ -10,6 +10,7 @@ from terning import client
 from tests.support.programs import require
 
 OPTIONS = ("checked", "idempotency_key")
+_memories = []  # Kept alive, so that no two have the same id.
 
 
 @contextmanager
@@ -27,6 +28,9 @@ class RemoteObject:
 
     def __getattr__(self, method):
         def call(*arguments, **fields):
+            if "memory" in fields:  # One mapping here stands for one Map there.
+                _memories.append(fields["memory"])
+                fields["memory"] = id(fields["memory"])
             options = {camel_case(name): fields.pop(name) for name in OPTIONS if name in fields}
             return self._call(camel_case(method), [*arguments, *filter(None, (fields, options))])
 
@@ -34,18 +38,39 @@ class RemoteObject:
 
     def _call(self, method, arguments):
         request = {"target": self._number, "method": method, "args": arguments}
-        print(json.dumps(request), file=self._node.stdin, flush=True)
-        answer = json.loads(self._node.stdout.readline())
-        if "value" in answer:
-            return answer["value"]
-        remote = RemoteObject(self._node, answer["object"])
-        if "error" not in answer:
-            return remote
-        thrown = answer["error"]
-        assert "kind" in thrown, thrown["stack"]
-        error = getattr(client, thrown["kind"])(thrown["message"])
-        vars(error).update(thrown, resume=remote.resume)
-        raise error
+        print(json.dumps(request, default=list), file=self._node.stdin, flush=True)
+        match json.loads(self._node.stdout.readline()):
+            case {"error": thrown, "object": number}:
+                raise as_python(thrown, RemoteObject(self._node, number))
+            case {"object": number}:
+                return RemoteObject(self._node, number)
+            case {"iterator": number}:
+                return items_of(RemoteObject(self._node, number))
+            case {"text": text}:
+                return text.encode()
+            case response:
+                return response["value"]
+
+
+def items_of(iterator):
+    while not (step := iterator.next())["done"]:
+        yield step["value"]
+
+
+def as_python(thrown, remote):
+    """The Python client's error of the same name. JavaScript's own fields, such as `code`, come along."""
+    if thrown["name"] == "TypeError":
+        return TypeError(thrown["message"])
+    assert issubclass(getattr(client, thrown["name"], object), client.TerningError), thrown["stack"]
+    error = getattr(client, thrown["name"])(thrown["message"])
+    vars(error).update(thrown["fields"], resume=remote.resume if thrown["resumes"] else None)
+    return error
+
+
+def summary(report):
+    """What both clients' reports have, as JSON."""
+    fields = report.as_json() if isinstance(report, client.Report) else report
+    return {name: fields[name] for name in ("verdict", "room", "rolls", "gaps", "throws")}
 
 
 def camel_case(name):

@@ -1,13 +1,15 @@
-"""Through lost answers, 429s and 503s, each client makes exactly one roll."""
+"""Through lost answers, 429s and 503s, each client makes exactly one roll and misses no event."""
 
 import json
 from collections import Counter
+from functools import partial
+from itertools import islice
 from threading import Barrier
 
 import pytest
 
-from terning.client import ApiError
-from tests.clients.liar import Answer, Liar, finishing
+from terning.client import ApiError, CheckError
+from tests.clients.liar import Answer, Liar, answers, finishing
 
 
 def lost_answer(liar, request):
@@ -80,13 +82,22 @@ def test_a_roll_that_was_given_up_on_resumes_where_it_was(connect, liar, table, 
     assert opens == [True, True, *[False] * (len(opens) - 2)]
 
 
-def test_a_failed_read_offers_no_resume_that_would_skip_the_checks(python_client, liar, table):
-    dice = python_client(liar.url, key=liar.node.key, token=table.token, patience=0)
+def test_a_failed_read_offers_no_resume_that_would_skip_the_checks(connect, liar, table):
+    dice = connect(patience=0)
     liar.behaviour = too_many
     for call in (dice.get_roll, dice.reroll):
         with pytest.raises(ApiError) as raised:
             call(table.roll()["id"])
         assert (raised.value.passing, raised.value.resume) == (True, None)
+
+
+def test_a_reveal_that_is_taken_up_again_is_checked(connect, liar, table):
+    reveal = partial(connect(patience=0).reveal, table.roll(hidden=True)["id"])
+    liar.behaviour = at_first(too_many, answers(lambda liar, roll: roll | {"label": "Practice"}))
+    with pytest.raises(ApiError) as raised:
+        reveal()
+    with pytest.raises(CheckError):
+        (raised.value.resume or reveal)()
 
 
 def test_a_refusal_is_not_retried_and_a_taken_ref_is_not_adopted(connect, liar, table):
@@ -114,3 +125,50 @@ def test_a_batchs_rolls_do_not_wait_for_each_other_to_finish(connect, liar, tabl
     liar.behaviour = finishing(once_all_have_come)
     rolls = connect().batch(table.room, [{"notation": "2d6"}] * 3)
     assert rolls == table.history()
+
+
+def test_events_resume_from_the_last_id(connect, liar, table):
+    first, second = table.roll(), table.roll()
+    streams = iter(
+        [
+            "id: 7\n\n",
+            None,
+            f"id: 8\ndata: {json.dumps(first)}\n\nid: 9\ndata: {json.dumps(second)[:40]}",
+            f": still here\n\nid: 9\ndata: {json.dumps(second)}\n\n",
+        ]
+    )
+    liar.behaviour = lambda liar, request: (
+        (text := next(streams)) and Answer(text.encode(), headers={"Content-Type": "text/event-stream"})
+    )
+    events = connect(patience=0).events(table.room)
+    assert [(event["id"], event["data"]) for event in islice(events, 2)] == [(8, first), (9, second)]
+    assert [request.path.partition("=")[2] for request in liar.requests] == ["", "7", "7", "8"]
+
+
+def test_an_event_whose_check_is_interrupted_comes_again(connect, liar, table):
+    first, _, third = (table.roll() for _ in range(3))
+    dice = connect(patience=0)
+    dice.check(first)
+    stream = Answer(
+        f"id: 9\ndata: {json.dumps(third)}\n\n".encode(), headers={"Content-Type": "text/event-stream"}
+    )
+    answers = iter([stream, Answer({}, 503), stream, Answer({"entries": [first["records"][0]["receipt"]]})])
+    liar.behaviour = lambda liar, request: next(answers)
+    assert next(dice.events(table.room, after=7))["data"] == third
+    assert [request.path[-1] for request in liar.requests if "/events" in request.path] == ["7", "7"]
+
+
+def test_a_redirect_is_not_followed(connect, liar, table):
+    liar.behaviour = lambda liar, request: Answer(b"", 307, {"Location": f"{liar.url}/elsewhere"})
+    with pytest.raises(ApiError, match="address") as raised:
+        connect().get_room(table.room)
+    assert (raised.value.status, len(liar.requests)) == (307, 1)
+
+
+@pytest.mark.parametrize("body", [None, [], {}, {"data": 1, "next": None}])
+def test_json_from_some_other_service_is_no_list(connect, liar, table, body):
+    liar.behaviour = lambda liar, request: Answer(body)
+    for read in ("history", "players"):
+        with pytest.raises(ApiError) as raised:
+            list(getattr(connect(patience=0), read)(table.room))
+        assert raised.value.status == 0

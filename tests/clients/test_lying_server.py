@@ -8,7 +8,7 @@ import pytest
 from terning.client import ApiError, CheckError, LaterFormatError, commit_to, new_seed
 from terning.tlog.merkle import leaf_hash
 from terning.tlog.notes import SigningKey, note_text
-from tests.clients.liar import Answer, answers, asks, edit_body, finishing, opening, with_line
+from tests.clients.liar import Answer, Liar, answers, asks, edit_body, finishing, opening, with_line
 
 TURN = {"notation": "5d6", "max_throws": 3, "label": "Yatzy", "player": "Red", "ref": "turn-1"}
 FACES = {"faces": ["Heads", "Tails"], "count": 1}
@@ -227,10 +227,10 @@ def test_a_seed_is_pledged_to_one_open_roll(connect, table):
 
 
 @pytest.mark.parametrize("other", [{"notation": "2d8"}, {"room": "lobby"}, {"ref": "x"}, {"seed": "0" * 64}])
-def test_a_party_pledges_only_what_it_agreed_to(connect, table, other):
+def test_a_party_pledges_only_what_it_agreed_to(connect, table, other, fails_check):
     seed = new_seed()
     opened = table.roll("2d6", client_commits=[commit_to(seed)])
-    with pytest.raises(CheckError):
+    with fails_check("pledge"):
         connect().pledge(opened, **{"seed": seed, "room": table.room, "notation": "2d6"} | other)
 
 
@@ -265,6 +265,15 @@ def test_what_is_read_is_checked_too(connect, liar, table):
     liar.behaviour = lambda liar, request: Answer(second)
     with pytest.raises(CheckError):
         connect().get_roll(first["id"])
+    liar.behaviour = lambda liar, request: (
+        Answer(second) if "/proof" in request.path else liar.honestly(request)
+    )
+    with pytest.raises(CheckError, match="no checkpoint"):
+        connect().proof(second["id"])
+    change = {"type": "roll.created", "room": table.room, "data": better_dice(liar, first)}
+    liar.behaviour = lambda liar, request: Answer({"data": [change]})
+    with pytest.raises(CheckError):
+        connect(patience=0).changes()
 
 
 @pytest.mark.parametrize(("order", "left_out"), [("desc", 2), ("asc", 2), ("asc", 1)])
@@ -281,3 +290,46 @@ def test_a_history_leaves_no_roll_out(connect, liar, table, order, left_out):
     )
     with pytest.raises(CheckError):
         list(connect().history(table.room, order=order))
+
+
+def test_history_with_a_roll_left_out_is_refused_and_next_leads_nowhere_else(
+    connect, liar, table, fails_check
+):
+    for _ in range(3):
+        table.roll()
+
+    def skip_one(liar, request):
+        page = liar.honestly(request).body
+        return Answer(page | {"next": f"{liar.url}/elsewhere?order=asc&after=2"})
+
+    liar.behaviour = skip_one
+    with fails_check("chain", match="number 3|roll 2"):
+        list(connect().history(table.room, order="asc", limit=1))
+    assert not any("elsewhere" in request.path for request in liar.requests)
+
+
+@pytest.mark.parametrize("event", ["id: 1\ndata: {\n\n", "id: 1\ndata: null\n\n", "id: x\n\n"])
+def test_a_garbled_event_is_refused(connect, liar, table, event):
+    stream = Answer(event.encode(), headers={"Content-Type": "text/event-stream"})
+    liar.behaviour = lambda liar, request: stream if len(liar.requests) == 1 else Answer({}, 404)
+    with pytest.raises(CheckError):
+        next(connect().events(table.room))
+
+
+def test_a_saved_ticket_is_thrown_only_as_it_was_opened(connect, liar, table):
+    made = ticket(connect(), table)
+    lie = signs(max_throws=9)
+    liar.behaviour = lambda liar, request: (lie if "/rolls/" in request.path else Liar.honestly)(
+        liar, request
+    )
+    with pytest.raises(CheckError):
+        connect().throw_ticket(made)
+
+
+def test_an_old_roll_does_not_pass_for_a_new_opening(connect, liar, table):
+    dice, asked = connect(), {"notation": "2d6", "client_commits": [commit_to(new_seed())]}
+    first = dice.open(table.room, idempotency_key="turn-1", **asked)
+    assert dice.open(table.room, idempotency_key="turn-1", **asked) == first
+    liar.behaviour = opening(lambda liar, request: Answer(first))
+    with pytest.raises(CheckError):
+        dice.open(table.room, **asked)

@@ -1,10 +1,14 @@
 """Each client holds a server to its key, and to the newest receipt that it has seen in a room."""
 
+import shutil
+from functools import partial
+
 import pytest
 
 from terning.client import ContradictionError, commit_to, new_seed
 from terning.tlog.notes import SigningKey
-from tests.clients.liar import Answer, answers, opening, with_line
+from tests.clients.liar import Answer, answers, lying_in_front_of, opening, with_line
+from tests.clients.remote_control import summary
 
 
 def test_a_changed_key_is_refused_until_it_is_forgotten(connect, liar, table):
@@ -133,3 +137,50 @@ def test_a_turn_that_meets_a_restore_goes_on_once_the_room_is_forgotten(connect,
     [roll] = table.history(after=1)
     assert (roll["status"], roll["ref"]) == ("done", "turn-2")
     assert made == ([roll] if in_a_batch else roll)
+
+
+def test_a_remembered_key_binds_a_later_client(connect, liar, table):
+    memory, other_key = {}, SigningKey.generate("dice.example").verifier.encode()
+    liar.behaviour = lambda liar, request: Answer({"keys": [other_key]})
+    assert connect(key=None, memory=memory).log_key() == other_key
+    liar.reset()
+    later = connect(key=None, memory=memory)
+    with pytest.raises(ContradictionError) as raised:
+        later.roll(table.room, sides=6)
+    assert (raised.value.code, raised.value.remembered) == ("key", other_key)
+    later.forget_key()
+    assert later.log_key() == liar.node.key
+
+
+def test_a_remembered_receipt_binds_a_later_client(connect, liar, table):
+    memory = {}
+    liar.behaviour = with_lines(index=10**6)
+    connect(memory=memory).get_roll(table.roll()["id"])
+    liar.reset()
+    later = connect(memory=memory)
+    for read in (later.verify_room, lambda room: list(later.history(room))):
+        with pytest.raises(ContradictionError) as raised:
+            read(table.room)
+        assert (raised.value.code, raised.value.room) == ("history", table.room)
+    later.forget(table.room)
+    assert summary(later.verify_room(table.room))["verdict"] == "verified"
+
+
+def test_a_memory_catches_a_real_restore(either_client, make_app, tmp_path):
+    with make_app().start() as app, lying_in_front_of(app) as honest:
+        owner = app.client.new_room()
+        connect = partial(either_client, honest.url, token=owner.token, memory={})
+        app.run("backup", tmp_path / "backup.gz")
+        lost = connect().roll(owner.room, notation="2d6")
+
+        honest.node = restored = make_app()
+        restored.data_dir.mkdir(mode=0o700)
+        shutil.copy(app.data_dir / "signing.key", restored.data_dir)
+        restored.run("restore", tmp_path / "backup.gz")
+        restored.start()
+        dice = connect()
+        with pytest.raises(ContradictionError) as raised:
+            dice.roll(owner.room, notation="2d6")
+        assert raised.value.remembered == lost["records"][-1]["receipt"]
+        dice.forget(owner.room)
+        assert dice.roll(owner.room, notation="2d6")["status"] == "done"

@@ -4,6 +4,7 @@ import pytest
 
 from terning.client import ApiError, NotationError
 from terning.words import LANGUAGES
+from tests.clients.remote_control import summary
 
 # The Python client refuses a notation itself, and the JavaScript client leaves that to the server.
 REFUSAL = (NotationError, ApiError)
@@ -58,12 +59,12 @@ def test_odds_are_strict_and_a_setup_answers_with_readings(connect):
     assert dice.setup(notation="2d6>=6")["notices"][0]["readings"][0] == {"notation": "(2d6)>=6"}
 
 
-@pytest.mark.parametrize("language", ["da", "nb"])
+@pytest.mark.parametrize("code", ["da", "nb"])
 @pytest.mark.parametrize("checked", [True, False])
-def test_a_refusal_is_worded_in_the_clients_language(connect, table, language, checked):
+def test_a_refusal_is_worded_in_the_clients_language(connect, table, code, checked):
     with pytest.raises(REFUSAL) as refused:
-        connect(language=language).roll(table.room, notation="/gmroll 1d20", checked=checked)
-    assert LANGUAGES[language].texts["notation.secret_command"][:-1] in str(refused.value)
+        connect(language=code).roll(table.room, notation="/gmroll 1d20", checked=checked)
+    assert LANGUAGES[code].texts["notation.secret_command"][:-1] in str(refused.value)
 
 
 def test_a_members_only_room_is_read_with_its_token_and_a_stranger_stops(connect):
@@ -73,7 +74,7 @@ def test_a_members_only_room_is_read_with_its_token_and_a_stranger_stops(connect
     roll = owner.roll(room, notation="2d6")
     assert list(owner.history(room)) == [roll]
     assert owner.stats(room)["dice"][0]["count"] == 2
-    assert owner.verify_room(room)
+    assert summary(owner.verify_room(room))["verdict"] == "verified"
     for read in ("get_room", "history", "events", "stats", "export_room", "verify_room"):
         with pytest.raises(ApiError) as refused:
             list(getattr(stranger, read)(room))

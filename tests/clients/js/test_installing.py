@@ -11,8 +11,7 @@ from tests.clients.js.running import HERE, ROOT, run
 TSC = ROOT / "node_modules/typescript/bin/tsc"
 
 
-@pytest.mark.parametrize("source", ["clone", "server"])
-def test_an_installed_package_rolls_from_typescript(source, sqlite_server, tmp_path, monkeypatch):
+def test_an_installed_package_rolls_from_typescript(sqlite_server, tmp_path, monkeypatch):
     if not TSC.exists():
         pytest.skip("typescript is missing: npm install --no-package-lock")
     for name, value in {
@@ -23,11 +22,17 @@ def test_an_installed_package_rolls_from_typescript(source, sqlite_server, tmp_p
         monkeypatch.setenv(f"npm_config_{name}", str(value))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "package.json").write_text(json.dumps({"type": "module"}))
-    if source == "clone":
-        package = run("npm", "pack", ROOT / "clients/js").strip()
-    else:
-        package = f"{sqlite_server.url}/client/terning-client.tgz"
-    run("npm", "install", "--no-audit", "--no-fund", package)
+    installed = []
+    for package in (
+        run("npm", "pack", ROOT / "clients/js").strip(),
+        f"{sqlite_server.url}/client/terning-client.tgz",
+    ):
+        shutil.rmtree("node_modules", ignore_errors=True)
+        run("npm", "install", "--no-audit", "--no-fund", package)
+        installed.append(
+            {path: path.read_bytes() for path in tmp_path.glob("node_modules/terning-client/**/*.*")}
+        )
+    assert installed[0] == installed[1]
 
     shutil.copy(HERE / "game.ts", tmp_path)
     run("node", TSC, "--strict", "--module", "nodenext", "--target", "es2022", "game.ts")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+from functools import cache
 
 import pytest
 
@@ -18,6 +19,7 @@ SHAPES = (
 )
 
 
+@cache
 def accepted(text):
     try:
         return dice.parse(text, strict=False)
