@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from terning import dice
 from tests.support.app import App
 from tests.support.client import Member, expect
 from tests.support.events import Listener
@@ -18,6 +19,8 @@ from tests.support.outlets import TABLE_FORMATS
 from tests.support.programs import eventually
 from tests.support.two_step import commits, finish, new_seeds, send_seed
 from tests.support.work import counting, fixed_dice
+
+pytestmark = pytest.mark.slow
 
 PLENTY = 10_000_000
 # The roller's work that takes as long as a whole small roll, whose own two dice are next to none of it.
@@ -65,6 +68,7 @@ SETUPS = [
     ("1d6" + "+1" * 200, 300),
     *random_setups(random.Random(12)),
 ]
+HOLDABLE = sorted({notation for notation, _ in SETUPS if dice.parse(notation).holdable})
 
 
 class Payer(Member):
@@ -177,13 +181,29 @@ def test_no_route_does_a_costly_rolls_work_cheaply(ledger, owner, notation, roun
     finished = check("two steps", owner, in_two_steps)
     check("finishing again", owner, lambda payer: finish(payer, finished, seeds))
     check("a seed again", owner, lambda payer: send_seed(payer, finished, seeds[0]))
-    check("a reroll", owner, lambda payer: payer.post(f"/v1/rolls/{roll['id']}/reroll", hold=[0]).text)
     of_roll = f"/v1/rolls/{roll['id']}"
+    if rounds > 1 or notation not in HOLDABLE:
+        check("a refused reroll", owner, lambda payer: expect(payer.post(f"{of_roll}/reroll", hold=[0]), 422))
     tables = [f"{of_roll}/table?format={format}" for format in TABLE_FORMATS[1:4]]
     ledger.check_reading(owner, of_roll, f"{of_roll}/proof", f"/r/{roll['id']}", *tables)
     ledger.check_room(owner, entries=6)
     check("erasing a turn", owner, lambda payer: payer.erase(roll=roll["id"]))
     check("deleting", owner, lambda payer: payer.delete(owner.path))
+
+
+@pytest.mark.parametrize("notation", HOLDABLE, ids=lambda notation: notation[:24])
+def test_a_reroll_is_paid_for_however_many_dice_it_holds(ledger, owner, notation):
+    roll, seeds = owner.roll(notation, player="Red"), new_seeds(2)
+    all_but_one = range(dice.parse(notation).dice - 1)
+    roll = ledger.check("holding none", owner, lambda payer: payer.reroll(roll))
+    for name in ("holding all but one", "its replay"):
+        again = ledger.check(name, owner, lambda payer: payer.reroll(roll, *all_but_one, key="k"))
+    last = ledger.check(
+        "in two steps",
+        owner,
+        lambda payer: finish(payer, payer.reroll(again, *all_but_one, client_commits=commits(seeds)), seeds),
+    )
+    assert (last["throw"], last["status"]) == (4, "done")
 
 
 @pytest.mark.parametrize(
@@ -247,7 +267,7 @@ def test_an_ordinary_roll_costs_a_point_and_one_for_each_thousand_dice(owner, se
     assert 0 < price(owner, lambda payer: payer.roll(**setup)) <= points
 
 
-def test_a_pupils_lesson_costs_what_it_did_in_release_1(owner):
+def test_a_pupils_lesson_costs_44_points(owner):
     def lesson(pupil):
         roll = pupil.roll("2d6", rounds=10_000)
         for address in (

@@ -3,13 +3,13 @@ import json
 import re
 import socket
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
-from terning.server.master import gunicorn_options
 from terning.store.writer import MAX_WAITING
 from tests.support.commands import invoke
 from tests.support.evidence import sql
@@ -26,6 +26,16 @@ import os; os.environ["PROMETHEUS_MULTIPROC_DIR"] = "."  # As `serve` sets it be
 from terning.actions import listening
 from terning.server import master, worker
 master.KEEP_ALIVE_SECONDS, worker.SLOW_CLIENT_SECONDS, listening.HEARTBEAT_SECONDS = 3, 2, 1
+from terning.cli import main; main()
+"""
+HURRY = 30
+# `terning`, with each of gevent's timeouts that many times shorter.
+HURRIED = f"""
+import gevent
+start = gevent.Timeout.__init__
+gevent.Timeout.__init__ = lambda self, seconds=None, *rest, **named: start(
+    self, seconds and seconds / {HURRY}, *rest, **named
+)
 from terning.cli import main; main()
 """
 
@@ -102,8 +112,18 @@ def test_slow_and_idle_clients_starve_nobody_and_are_dropped(make_node):
     assert '"level":"error"' not in node.log
 
 
-def test_an_idle_connection_outlasts_a_load_balancers_minute():
-    assert gunicorn_options(1)["keepalive"] > 60
+def test_an_idle_connection_outlasts_a_load_balancers_minute(make_node):
+    node = make_node(command=[sys.executable, "-c", HURRIED]).start(workers=1)
+    with closing(http.client.HTTPConnection("127.0.0.1", node.port, timeout=60)) as connection:
+        for _ in range(2):
+            last_used = time.monotonic()
+            connection.request("GET", "/healthz")
+            with connection.getresponse() as response:
+                assert (response.status, response.will_close) == (200, False)
+                response.read()
+        assert connection.sock.recv(1) == b""
+    # A busy machine can only make this longer.
+    assert (time.monotonic() - last_used) * HURRY > 60
 
 
 @pytest.mark.parametrize(
