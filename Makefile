@@ -4,13 +4,19 @@ BIN := .venv/bin
 SMOKE_TESTS := api/test_odds.py api/test_rate_limits.py api/test_rolling.py api/test_tables.py
 SMOKE_TESTS += operations/test_monitoring.py operations/test_proxy.py operations/test_statements.py
 
-.PHONY: serve test lint soak fuzz bench oldest
+.PHONY: serve test quick lint soak fuzz bench oldest
 
 serve: .venv/has-postgres,redis
 	$(BIN)/terning serve $(ARGS)
 
+# Four processes even on two cores, since the fault tests spend their time waiting.
 test: .venv/has-test node_modules/.installed tests/generators/node_modules/.installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
+
+# The ignored folders test only what other programs do.
+quick: .venv/has-test
+	$(BIN)/pytest --quick -rfE --ignore tests/clients/js --ignore tests/generators \
+		--numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/has-test .venv/has-lint node_modules/.installed
 	$(BIN)/ruff check

@@ -1,8 +1,9 @@
 """Fixtures. An `app` serves in the test's own process; a `node` or `server` is real processes.
 
-Tests that ask for `database`, or a fixture built on it, run on both kinds.
+Tests that ask for `database`, or a fixture built on it, run on both kinds, unless marked `only_on`.
 """
 
+import gc
 import itertools
 import os
 import signal
@@ -10,21 +11,59 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.support import programs
 from tests.support.app import App
 from tests.support.node import Node
 from tests.support.postgres import Postgres
+
+# --quick leaves out the tests that ask for these. Any other is skipped if it comes to need a program.
+_SLOW_FIXTURES = {"browser", "make_node", "server", "sqlite_server", "postgres", "own_postgres"}
 
 
 def pytest_addoption(parser):
     parser.addoption(
         "--kills", type=int, default=8, help="How many processes the fault tests kill on each database."
     )
+    parser.addoption("--quick", action="store_true", help="Only the tests that need no other program.")
 
 
-def pytest_configure():
+def pytest_configure(config):
+    programs.is_quick_run = config.getoption("--quick")
     # Under nohup the servers would ignore a hang-up too. They inherit that, but never a handler.
     if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
         signal.signal(signal.SIGHUP, lambda *_: None)
+
+
+def pytest_collection_modifyitems(config, items):
+    items[:] = filter(_is_on_its_database, items)
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=list(filter(_is_slow, items)))
+        items[:] = itertools.filterfalse(_is_slow, items)
+
+
+def _database_of(test):
+    return test.callspec.params.get("database") if hasattr(test, "callspec") else None
+
+
+def _is_on_its_database(test):
+    only_on = test.get_closest_marker("only_on")
+    if only_on and (_database_of(test) is None or only_on.args not in {("sqlite",), ("postgres",)}):
+        raise pytest.UsageError(
+            f'{test.nodeid}: `only_on` takes "sqlite" or "postgres", and needs `database`.'
+        )
+    return not only_on or only_on.args == (_database_of(test),)
+
+
+def _is_slow(test):
+    return bool(
+        test.get_closest_marker("slow")
+        or _database_of(test) == "postgres"
+        or _SLOW_FIXTURES.intersection(test.fixturenames)
+    )
+
+
+def pytest_collection_finish():
+    gc.freeze()  # All that is imported lives for good, and would be scanned at each full collection.
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -68,8 +107,11 @@ def node(request, database, make_node):
 @pytest.fixture(scope="session")
 def server(request, database, tmp_path_factory):
     """Two workers that many tests share. Use a room of your own, and change no setting."""
-    with Node(tmp_path_factory.mktemp(database), _new_database(request, database)) as shared:
-        yield shared.start()
+    if database == "sqlite":
+        yield request.getfixturevalue("sqlite_server")
+    else:
+        with Node(tmp_path_factory.mktemp(database), _new_database(request, database)) as shared:
+            yield shared.start()
 
 
 @pytest.fixture(scope="session")

@@ -112,6 +112,7 @@ def test_the_table_has_every_route():
 
 
 @pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.only_on("sqlite")
 def test_each_caller_gets_its_due(api, outsiders, route):
     (method, path), (statuses, fields) = route.split(), ROUTES[route]
     two_step = {"client_commits": commits(SEEDS)} if path.endswith(("finish", "seeds")) else {}

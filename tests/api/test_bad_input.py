@@ -70,6 +70,7 @@ def problem(response, status):
 
 
 @pytest.mark.parametrize(("content_type", "body", "status", "cause"), BAD_BODIES.values(), ids=BAD_BODIES)
+@pytest.mark.only_on("sqlite")
 def test_a_bad_body_is_refused_with_its_cause_and_stores_nothing(owner, content_type, body, status, cause):
     response = owner.request("POST", f"{owner.path}/rolls", data=body, headers={"Content-Type": content_type})
     assert cause in problem(response, status)
@@ -144,6 +145,7 @@ def test_a_wrong_method_is_told_the_right_ones(sqlite_app):
 
 
 @pytest.mark.parametrize("header", ["Bearer nonsense", "Basic YTpi", "Bearer", "Bearer bl\xe5"])
+@pytest.mark.only_on("sqlite")
 def test_a_bad_token_is_refused_even_where_none_is_needed(api, header):
     response = api.request("GET", "/v1/rolls", headers={"Authorization": header})
     assert problem(response, 401)

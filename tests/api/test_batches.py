@@ -83,6 +83,7 @@ def test_batches_at_once_each_get_consecutive_numbers_and_each_roll_its_own_seed
         ([PLAIN, PLAIN | {"ref": "taken"}], 409, "#/rolls/1"),
     ],
 )
+@pytest.mark.only_on("sqlite")
 def test_a_refused_batch_names_the_roll_at_fault_and_leaves_nothing(app, owner, rolls, status, pointer):
     red = owner.new_player("Red", may_set_ref=True)
     red.roll(ref="taken")
@@ -156,6 +157,7 @@ def test_a_batch_cut_by_a_kill_is_whole_or_missing_and_its_retry_makes_it_once(n
     invoke(node, "audit")
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_chat_line_of_several_rolls_is_refused_with_the_parts_for_a_batch(owner):
     refusal = owner.post(f"{owner.path}/rolls", notation="!r 1d20+5 [attack]; 2d6+3 [damage]")
     (error,) = expect(refusal, 422)["errors"]

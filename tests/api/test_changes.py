@@ -108,6 +108,7 @@ LOSSES = {
 }
 
 
+@pytest.mark.slow
 def test_a_site_that_follows_the_feed_ends_with_the_servers_state_through_a_restore(new_app, make_app):
     games = {loss: play(new_app if new_app.url else new_app.start()) for loss in LOSSES}
     untouched = Mirror(play(new_app).site)

@@ -44,6 +44,7 @@ def test_an_erased_name_is_in_no_answer_and_the_dice_still_verify(app, api, owne
 
 
 @pytest.mark.parametrize("scope", ["player", "roll", "all_text"])
+@pytest.mark.slow
 def test_erased_text_comes_back_by_no_outlet_and_no_replay(new_app, make_app, scope):
     site = new_app.start().new_site()
     owner, seeds = site.new_room(), new_seeds()

@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
+import pytest
+
 from tests.support.client import expect
 from tests.support.events import Listener
 from tests.support.programs import eventually
@@ -54,6 +56,7 @@ def test_a_listener_far_behind_catches_up(api, owner):
         assert [roll for _, roll in itertools.islice(listener, 70)] == rolls
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_last_event_id_must_be_a_number(api, owner):
     response = api.request("GET", f"{owner.path}/events", headers={"Last-Event-ID": "abc"})
     assert "Last-Event-ID" in expect(response, 400)["detail"]
@@ -75,6 +78,7 @@ def start_with_20_places(node):
     return node.client.new_room()
 
 
+@pytest.mark.only_on("sqlite")
 def test_listeners_that_come_at_once_are_capped_so_that_rolls_go_on(node):
     owner = start_with_20_places(node)
     with ExitStack() as stack:

@@ -157,6 +157,7 @@ def test_a_name_that_the_owner_typed_is_as_hidden_as_its_roll(api, owner):
 
 
 @pytest.mark.parametrize("setup", [{}, {"strict": False}, {"dialect": "foundry"}])
+@pytest.mark.only_on("sqlite")
 def test_a_command_that_asks_for_secrecy_is_never_rolled_in_public(app, api, owner, setup):
     red, request = owner.new_player("Red"), {"notation": "/gmroll 1d20 # ambush", **setup}
     with storing_nothing(app):

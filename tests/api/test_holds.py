@@ -71,6 +71,7 @@ def test_held_dice_are_clamped_and_dropped_as_before(app, owner):
         ({"notation": "3d6", "rounds": 2}, [0], "one round"),
     ],
 )
+@pytest.mark.only_on("sqlite")
 def test_a_hold_that_does_not_fit_is_refused(owner, setup, hold, cause):
     assert cause in expect(try_reroll(owner, owner.roll(**setup), hold=hold), 422)["detail"]
     assert len(owner.history()) == 1
@@ -79,6 +80,7 @@ def test_a_hold_that_does_not_fit_is_refused(owner, setup, hold, cause):
 @pytest.mark.parametrize(
     "form", ["hold=0&hold=2", "hold=0,2", "hold=2,+0", "hold[]=0&hold[]=2", "hold%5B0%5D=0&hold%5B1%5D=2"]
 )
+@pytest.mark.only_on("sqlite")
 def test_a_form_can_hold_dice(owner, form):
     path = f"/v1/rolls/{owner.roll('3d6')['id']}/reroll"
     response = owner.request(

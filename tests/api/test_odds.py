@@ -28,6 +28,7 @@ def test_each_spelling_gets_its_own_notices(api):
 
 
 @pytest.mark.parametrize(("notation", "mean"), [("100d1000", 50_050), ("1000d100", 50_500)])
+@pytest.mark.slow
 def test_the_largest_plain_odds_answer(api, notation, mean):
     odds = api.read("/v1/odds", notation=notation)
     assert (odds["mean"], len(odds["distribution"])) == (mean, odds["max"] - odds["min"] + 1)

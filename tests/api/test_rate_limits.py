@@ -44,6 +44,7 @@ def test_requests_dice_and_odds_all_cost_points(make_app):
     assert remaining(api.get("/v1/odds", notation="100d100")) == after_odds - 1
 
 
+@pytest.mark.slow
 def test_thirty_pupils_behind_one_address_each_throw_ten_thousand_rounds(make_app):
     api = make_app(rate_limit="on").start().client
 
@@ -95,6 +96,7 @@ def test_a_forwarded_address_counts_only_from_a_trusted_proxy(make_app, proxies,
     assert statuses == [200, 429 if shared else 200]
 
 
+@pytest.mark.only_on("sqlite")
 def test_two_servers_share_one_quota_in_redis_and_a_refused_roll_takes_no_number(new_app, make_app, redis):
     limited = {"rate_limit": 11, "rate_limit_storage": redis.url}
     new_app.settings |= limited

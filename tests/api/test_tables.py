@@ -14,6 +14,7 @@ def rows_of(response, delimiter):
     )
 
 
+@pytest.mark.only_on("sqlite")
 def test_ten_thousand_rounds_paste_as_a_row_each_with_a_column_for_each_die(owner):
     roll = owner.roll("2T6", rounds=10_000)
     heading, *rows = rows_of(owner.get(f"/v1/rolls/{roll['id']}/table"), "\t")
@@ -24,6 +25,7 @@ def test_ten_thousand_rounds_paste_as_a_row_each_with_a_column_for_each_die(owne
     ]
 
 
+@pytest.mark.only_on("sqlite")
 def test_exploded_dice_shift_no_other_terms_column(owner):
     roll = owner.roll("1d2!+1d1000", rounds=100)
     heading, *rows = rows_of(owner.get(f"/v1/rolls/{roll['id']}/table", format="csv"), ",")

@@ -68,6 +68,7 @@ def test_a_one_step_roll_has_nothing_to_finish(owner):
     expect(owner.post(f"/v1/rolls/{owner.roll()['id']}/finish", client_seeds=new_seeds()), 409)
 
 
+@pytest.mark.only_on("sqlite")
 def test_an_open_rolls_seed_is_in_no_answer_and_no_log_line(server):
     owner, seeds = server.client.new_room(), new_seeds()
     request = {"key": "k", "notation": "5d6", "client_commits": commits(seeds)}

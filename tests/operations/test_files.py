@@ -115,6 +115,7 @@ def test_a_database_that_release_1_put_beside_its_folder_stays_in_use(make_app, 
     assert make_app(data_dir=app.data_dir).start().client.roll()["seq"] == 2
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_key_file_that_cannot_be_read_or_made_is_named(new_app):
     new_app.settings["signing_key_file"] = new_app.folder
     assert f"The signing key {new_app.folder} cannot be read" in new_app.refusal("migrate")

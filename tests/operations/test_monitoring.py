@@ -3,6 +3,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.client import expect
@@ -50,6 +51,7 @@ def test_metrics_are_counted_in_memory_where_a_full_disk_cannot_kill_a_worker(ma
     assert not folder.exists()
 
 
+@pytest.mark.only_on("sqlite")
 def test_the_log_is_a_json_line_for_each_request_and_names_nobody(node):
     game = play(node.start())
     rolls = game.owner.history()

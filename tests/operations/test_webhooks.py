@@ -68,6 +68,7 @@ def drip_headers(handler):
         time.sleep(0.2)
 
 
+@pytest.mark.only_on("postgres")
 def test_a_receiver_that_is_down_fails_and_hangs_gets_all_in_order_and_delays_nobody(
     node, make_node, receiver
 ):

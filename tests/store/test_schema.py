@@ -6,6 +6,7 @@ from alembic.runtime.migration import MigrationContext
 from terning.store.database import open_database
 from terning.store.tables import metadata
 from terning_migrations import VERSION_TABLE
+from tests.support.commands import invoke
 from tests.support.evidence import sql
 
 
@@ -33,7 +34,7 @@ def test_nodes_that_start_at_once_on_an_empty_database_make_one_log(node, make_n
         each.launch(workers=1)
     assert [each.wait_until_ready().client.roll()["seq"] for each in nodes] == [1, 2, 3]
     assert len({each.key for each in nodes}) == 1
-    nodes[0].run("audit")
+    invoke(nodes[0], "audit")
 
 
 def test_the_key_and_the_database_are_for_their_owner_alone(make_node):

@@ -17,12 +17,12 @@ from tests.support.programs import eventually
 
 
 @pytest.fixture
-def writer(node):
-    node.run("migrate")
-    key = read_key(node.data_dir / "signing.key")
+def writer(new_app):
+    new_app.run("migrate")
+    key = read_key(new_app.data_dir / "signing.key")
     with (
-        closing(open_database(node.database_url)) as database,
-        closing(Writer(database, key, Guard(node.data_dir, key.verifier))) as writer,
+        closing(open_database(new_app.database_url)) as database,
+        closing(Writer(database, key, Guard(new_app.data_dir, key.verifier))) as writer,
     ):
         yield writer
 
@@ -58,8 +58,8 @@ def decline(_transaction):
     raise DeclinedError
 
 
-def stored_rooms(node):
-    with sql(node) as connection:
+def stored_rooms(app):
+    with sql(app) as connection:
         return list(connection.execute("SELECT number, id FROM rooms ORDER BY number"))
 
 
@@ -69,15 +69,15 @@ def test_all_that_waits_shares_one_transaction(writer):
     assert len({id(future.result()) for future in futures[:-1]}) == 1
 
 
-def test_a_write_that_declines_halfway_leaves_nothing_and_takes_no_number(node, writer):
+def test_a_write_that_declines_halfway_leaves_nothing_and_takes_no_number(new_app, writer):
     futures = commit_together(writer, [AddRoom("one"), Then(AddRoom("half"), decline), AddRoom("two")])
     assert [type(future.exception()) for future in futures] == [type(None), DeclinedError, type(None)]
-    assert stored_rooms(node) == [(0, "lobby"), (1, "one"), (2, "two")]
+    assert stored_rooms(new_app) == [(0, "lobby"), (1, "one"), (2, "two")]
 
 
-def test_one_writes_failure_does_not_fail_the_others(node, writer):
+def test_one_writes_failure_does_not_fail_the_others(new_app, writer):
     broken = Then(AddRoom("half"), lambda _: 1 / 0)
     futures = commit_together(writer, [AddRoom("one"), broken, AddRoom("lobby"), AddRoom("two")])
     errors = [type(future.exception()) for future in futures]
     assert errors == [type(None), ZeroDivisionError, exc.IntegrityError, type(None)]
-    assert stored_rooms(node) == [(0, "lobby"), (1, "one"), (2, "two")]
+    assert stored_rooms(new_app) == [(0, "lobby"), (1, "one"), (2, "two")]

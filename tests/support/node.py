@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tests.support.client import Client
-from tests.support.programs import children, eventually
+from tests.support.programs import children, eventually, skip_if_quick
 
 TERNING = (sys.executable, "-m", "terning")
 
@@ -118,6 +118,7 @@ class Node(Installation):
         return self.wait_until_ready()
 
     def launch(self, workers=2, port=0, **options):
+        skip_if_quick("a server")
         self._log.touch()
         self._log_start = len(self.log)
         with self._log.open("a") as log:

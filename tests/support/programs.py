@@ -7,9 +7,17 @@ import time
 
 import pytest
 
+is_quick_run = False
+
+
+def skip_if_quick(program):
+    if is_quick_run:
+        pytest.skip(f"--quick does not start {program}")
+
 
 def require(program, debian_package, search_path=None):
     """The program's path. Without it the test is skipped, which CI counts as a failure."""
+    skip_if_quick(program)
     found = shutil.which(program, path=search_path)
     if not found:
         pytest.skip(f"{program} is missing: apt-get install {debian_package}")
