@@ -10,7 +10,7 @@ import pytest
 from terning.admin.audit import audit
 from terning.store.database import open_database
 from terning.store.keyfile import read_key
-from terning.tlog.faults import AuditError
+from terning.tlog.errors import AuditError
 from tests.support.app import App
 from tests.support.evidence import sql
 from tests.support.game import play
