@@ -7,19 +7,22 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from terning import pages
-from terning.api import docs, middleware, openapi, problems
-from terning.runtime.service import Service
+from terning.api import middleware, openapi, problems
+from terning.core.service import Service
+from terning.feeds.listeners import Listeners
+from terning.pages import assets, views
+from terning.stats.odds_process import OddsCounter
 
 
 def create_app(service: Service) -> Flask:
     app = Flask("terning", static_folder=None)
-    app.extensions["terning"] = service
+    listeners = Listeners(service.database)
+    service.dependents.callback(listeners.close)
+    app.extensions.update(terning=service, listeners=listeners, odds=OddsCounter())
     app.url_map.merge_slashes = False  # A redirect would turn some clients' POST into a GET.
-    for module in (*openapi.RESOURCES, docs):
+    for module in (*openapi.RESOURCES, openapi, views, assets):
         app.register_blueprint(module.blueprint)
-    pages.register(app)
-    app.register_error_handler(Exception, problems.answer_problem)
+    app.register_error_handler(Exception, problems.problem_response)
 
     settings = service.settings
     wsgi_app = middleware.wrap(app.wsgi_app)

@@ -5,11 +5,12 @@ import resource
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, urlsplit
 
 from environs import Env, EnvValidationError, ValidationError
 
 from terning.errors import SetupError
+from terning_migrations.release_1 import stray_database
 
 DEFAULT_RATE_LIMIT = 12_000
 SPARE_FILES = 128
@@ -73,15 +74,6 @@ def connection_limit() -> int:
     )
 
 
-def _default_database(data_dir: Path) -> str:
-    path = data_dir / "terning.db"
-    # Release 1 read the path as a URL, so a ? or % in it put the database elsewhere. Such a one stays in use.
-    stray = Path(unquote(str(path).partition("?")[0]))
-    if not path.exists() and stray.is_file() and (data_dir / "checkpoint.json").exists():
-        path = stray
-    return f"sqlite:///{quote(os.fsencode(path))}"
-
-
 def _optional(value: str) -> str | None:
     """An empty setting counts as unset, since that is how Compose files and unit files pass one."""
     return value.strip() or None
@@ -122,3 +114,7 @@ def _rate_limit(value: str) -> int | None:
     if not (word.isdecimal() and len(word) < 10 and int(word) > 0):
         raise ValidationError("Give on, off, or a number of points a minute.")
     return int(word)
+
+
+def _default_database(data_dir: Path) -> str:
+    return f"sqlite:///{quote(os.fsencode(stray_database(data_dir) or data_dir / 'terning.db'))}"

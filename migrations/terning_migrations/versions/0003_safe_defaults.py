@@ -1,5 +1,8 @@
 """Rooms that can be renamed or kept to their members, a player's right to set a ref, and each roll's turn."""
 
+import json
+import re
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -15,6 +18,7 @@ def upgrade() -> None:
     _let_players_set_refs()
     _note_turns()
     _note_hidden_names()
+    _complete_erasure_claims()
 
 
 def downgrade() -> None:
@@ -72,3 +76,17 @@ def _note_hidden_names() -> None:
             "AND body LIKE :by_owner AND body LIKE :hidden)"
         ).bindparams(by_owner='%"by":"owner"%', hidden='%"hidden":true%')
     )
+
+
+def _complete_erasure_claims() -> None:
+    """Release 1 erased in one entry, and kept only its index and the number of players, as in `17/2`."""
+    connection = op.get_bind()
+    # No other resource with a slash is shorter than an id.
+    short = sa.text("SELECT key, resource FROM claims WHERE length(resource) < 22 AND resource LIKE '%/%'")
+    for key, resource in connection.execute(short).all():
+        if old := re.fullmatch(r"(\d*)/\d+", resource):
+            query = sa.text("SELECT body FROM entries WHERE log_index = :index")
+            ranges = json.loads(connection.scalar(query, {"index": int(old[1])}))["seqs"] if old[1] else []
+            whole = f"{resource}/{sum(last - first + 1 for first, last in ranges)}/0/0"
+            update = sa.text("UPDATE claims SET resource = :resource WHERE key = :key")
+            connection.execute(update, {"resource": whole, "key": key})

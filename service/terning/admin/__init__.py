@@ -1,1 +1,1 @@
-"""The operator's work on a whole database: audit, backup, restore and prune."""
+"""The operator's work on a whole database: setting it up, auditing, backing up and restoring it."""

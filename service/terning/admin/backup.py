@@ -14,10 +14,11 @@ from typing import IO, Any, NamedTuple
 import orjson
 from sqlalchemy import Connection, LargeBinary, MetaData, Table, exc, func, select
 
+from terning.db import tables
+from terning.db.schema import require_revision
+from terning.db.statements import insert_all
 from terning.errors import SetupError
-from terning.store import migrating, tables
-from terning.store.log import read_head
-from terning.store.statements import insert_all
+from terning.ledger.log import read_head
 
 _FORMAT = "terning-backup/v1"
 _CHUNK = 250
@@ -31,16 +32,18 @@ class Header(NamedTuple):
     rows: int
 
 
-def describe(connection: Connection) -> Header:
-    revision = migrating.require_revision(connection)
+def describe_backup(connection: Connection) -> Header:
+    revision = require_revision(connection)
     counts = (select(func.count()).select_from(table) for table in _reflect(connection).values())
     rows = sum(connection.execute(count).scalar_one() for count in counts)
     head = read_head(connection)
     return Header(revision, head.verifier_key, head.size, rows)
 
 
-def write(connection: Connection, header: Header, file: IO[bytes], advance: Callable[[int], None]) -> None:
-    """The connection must be the snapshot that `header` describes."""
+def write_backup(
+    connection: Connection, header: Header, file: IO[bytes], advance: Callable[[int], None]
+) -> None:
+    """Write the backup. The connection must be the snapshot that `header` describes."""
     with gzip.GzipFile("", "wb", compresslevel=1, fileobj=file) as packed:
         packed.write(_line({"format": _FORMAT, **header._asdict()}))
         for table in _reflect(connection).values():
@@ -63,7 +66,7 @@ class BackupReader:
             self.header = Header(str(first["schema"]), first["key"], first["entries"], int(first["rows"]))
 
     def load(self, connection: Connection, advance: Callable[[int], None]) -> None:
-        """The database must have the backup's schema, and no rows."""
+        """Insert the backup's rows into a database that has its schema, and no rows."""
         loaded = 0
         with _refusing("The backup is damaged or cut short. Nothing was restored."):
             for table, rows in self._chunks(_reflect(connection)):
@@ -98,7 +101,7 @@ def _decode(table: Table, columns: list[str], rows: list[list[Any]]) -> tuple[Ta
 
 
 def _reflect(connection: Connection) -> dict[str, Table]:
-    """In the order that their foreign keys need."""
+    """The database's tables, in the order that their foreign keys need."""
     found = MetaData()
     found.reflect(connection, only=lambda name, _: name in tables.metadata.tables)
     return {str(table.name): table for table in found.sorted_tables}

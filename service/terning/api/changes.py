@@ -5,16 +5,17 @@ from typing import Any
 import orjson
 from flask import Blueprint, Response
 
-from terning.actions import syncing
-from terning.actions.callers import Caller
-from terning.api import context, inputs, outputs
-from terning.api.answers import json_answer
+from terning.api import inputs, outputs
+from terning.api.context import public_url, service
 from terning.api.operations import get
 from terning.api.present import roll_json, room_event_json
+from terning.api.responses import json_response
+from terning.core.callers import Caller
+from terning.core.service import Service
+from terning.feeds import changes
+from terning.feeds.delivery import Message, MessagePage
 from terning.records.entries import Kind
 from terning.records.kinds import Body
-from terning.runtime.posting import Message, MessagePage
-from terning.runtime.service import Service
 
 blueprint = Blueprint("changes", __name__, url_prefix="/v1")
 
@@ -29,8 +30,8 @@ _TYPES = {
 @get(
     blueprint,
     "/changes",
-    takes=inputs.ChangesQuery,
-    answer=outputs.ChangePage,
+    schema=inputs.ChangesQuery,
+    response=outputs.ChangePage,
     needs_token=True,
     refusals=(409,),
 )
@@ -40,21 +41,21 @@ def list_changes(caller: Caller, limit: int, after: str | None = None) -> Respon
     Oldest first. Store the `cursor` together with what you make of the page, and send it as `after` next
     time. A 409 means that a restore has lost changes that you were given: discard your copy, and start again.
     """
-    stretch, cursor = syncing.read_feed(context.service(), caller, after, limit)
-    base_url = context.public_url()
-    data = [_change_json(change, base_url) for change in stretch.changes]
-    return json_answer({"data": data, "has_more": stretch.has_more, "cursor": cursor})
+    page, cursor = changes.read_feed(service(), caller, after, limit)
+    base_url = public_url()
+    data = [_change_json(change, base_url) for change in page.changes]
+    return json_response({"data": data, "has_more": page.has_more, "cursor": cursor})
 
 
-def read_messages(service: Service, base_url: str, site_key: str, after: int) -> MessagePage:
+def read_messages(running: Service, base_url: str, site_key: str, after: int) -> MessagePage:
     """A site's next few changes as its webhook posts them."""
-    stretch = syncing.read_for_webhook(service, site_key, after)
-    changes = ((change.entry.log_index, _change_json(change, base_url)) for change in stretch.changes)
-    messages = [Message(index, body["id"], orjson.dumps(body)) for index, body in changes]
-    return MessagePage(messages, stretch.reached, stretch.has_more)
+    page = changes.read_for_webhook(running, site_key, after)
+    bodies = ((change.entry.log_index, _change_json(change, base_url)) for change in page.changes)
+    messages = [Message(index, body["id"], orjson.dumps(body)) for index, body in bodies]
+    return MessagePage(messages, page.reached, page.has_more)
 
 
-def _change_json(change: syncing.SiteChange, base_url: str) -> dict[str, Any]:
+def _change_json(change: changes.SiteChange, base_url: str) -> dict[str, Any]:
     entry, time, about = change
     if isinstance(about, Body):
         kind, data = _TYPES[about.kind], room_event_json(about)

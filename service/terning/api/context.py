@@ -1,21 +1,39 @@
-"""What a request knows of its surroundings: the service, its public address, and who is calling."""
+"""What a request knows of its surroundings: the service, both ends' addresses, and who is calling."""
 
+import ipaddress
+import re
+from functools import lru_cache
 from typing import cast
+from urllib.parse import quote
 from wsgiref.types import WSGIEnvironment
 
 from flask import current_app, request
 
-from terning.actions.callers import Caller, identify
-from terning.api.addresses import payer, root_url
-from terning.refusals import UnauthenticatedError
-from terning.runtime.service import Service
+from terning.core.callers import Caller, identify
+from terning.core.service import Service
+from terning.errors import UnauthenticatedError
+from terning.feeds.listeners import Listeners
+from terning.stats.odds_process import OddsCounter
 from terning.words import ENGLISH, LANGUAGES, Language, language_code
 
 _CALLER = "terning.caller"
 
+# Wider than Werkzeug's rule, which refuses the underscore in a container's name.
+_HOST = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?", re.ASCII | re.IGNORECASE)
+_WITH_PORT = re.compile(r"\[(.+)\](?::[0-9]+)?|([0-9.]+):[0-9]+")
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+
 
 def service() -> Service:
     return cast(Service, current_app.extensions["terning"])
+
+
+def listeners() -> Listeners:
+    return cast(Listeners, current_app.extensions["listeners"])
+
+
+def odds_counter() -> OddsCounter:
+    return cast(OddsCounter, current_app.extensions["odds"])
 
 
 def public_url() -> str:
@@ -23,21 +41,22 @@ def public_url() -> str:
     return service().settings.public_url or root_url(request.environ)
 
 
-def caller(*, from_memory: bool = False) -> Caller:
+def identify_caller(*, cached: bool = False) -> Caller:
     """The caller that the request's token names. The request costs a point, whatever follows."""
     try:
         token = bearer_token()
     except UnauthenticatedError:
-        stranger()
+        identify_stranger()
         raise
-    return _count(identify(service(), token, payer(request.remote_addr), from_memory=from_memory))
+    caller = request.environ[_CALLER] = identify(service(), token, payer(request.remote_addr), cached=cached)
+    return caller
 
 
-def stranger() -> Caller:
+def identify_stranger() -> Caller:
     """A caller with no rights, whatever the request carries, who has paid for the request."""
-    anyone = _count(identify(service(), None, payer(request.remote_addr)))
-    anyone.meter.check()
-    return anyone
+    caller = request.environ[_CALLER] = identify(service(), None, payer(request.remote_addr))
+    caller.meter.charge()
+    return caller
 
 
 def known_caller(environ: WSGIEnvironment) -> Caller | None:
@@ -62,7 +81,27 @@ def bearer_token() -> str | None:
     return str(token.strip())
 
 
-def _count(identified: Caller) -> Caller:
-    request.environ[_CALLER] = identified
-    identified.meter.count_request()
-    return identified
+def root_url(environ: WSGIEnvironment) -> str:
+    """The address of the service as this request names it, with no slash at the end."""
+    host = environ.get("HTTP_HOST", "")
+    if not _HOST.fullmatch(host):
+        name = environ["SERVER_NAME"]
+        host = f"{f'[{name}]' if ':' in name else name}:{environ['SERVER_PORT']}"
+        host = host if _HOST.fullmatch(host) else "localhost"  # A proxy's header can set those two as well.
+    scheme = "https" if environ["wsgi.url_scheme"].lower() in ("https", "wss") else "http"
+    prefix = quote(environ.get("SCRIPT_NAME", ""), encoding="latin-1").rstrip("/")
+    return f"{scheme}://{host.lower().removesuffix(_DEFAULT_PORTS[scheme])}{prefix}"
+
+
+@lru_cache(maxsize=4096)
+def payer(address: str | None) -> str:
+    """Whose quota a client's address counts against. Some proxies forward it with a port."""
+    with_port = _WITH_PORT.fullmatch(address or "")
+    try:
+        parsed = ipaddress.ip_address(with_port[1] or with_port[2] if with_port else address or "")
+    except ValueError:
+        return "unknown"
+    if isinstance(parsed, ipaddress.IPv4Address):
+        return str(parsed)
+    # One subscriber has a whole IPv6 /64 to pick addresses from.
+    return str(parsed.ipv4_mapped or ipaddress.IPv6Address(int(parsed) >> 64 << 64))

@@ -1,16 +1,90 @@
-"""Marshmallow fields that read a value as people type it, and refuse one that could mean two things."""
+"""What the schemas of requests are made of.
+
+A field reads a value as people type it, and refuses one that could mean two things.
+"""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
+from difflib import get_close_matches
+from functools import cached_property, lru_cache
 from typing import Any
 
-from marshmallow import ValidationError, fields, validate
+from marshmallow import EXCLUDE, Schema, ValidationError, fields, missing, validate
 
 from terning import dice
+from terning.dice import NotationError
 from terning.records.fields import MAX_REF, REF_PATTERN, to_milliseconds
 from terning.words import language_code
+
+
+def about(description: str, *examples: object) -> dict[str, Any]:
+    return {"metadata": {"description": description, **({"examples": list(examples)} if examples else {})}}
+
+
+class Input(Schema):
+    """A request's fields. It refuses unknown ones, so that no misspelling passes. Null means not given."""
+
+    class Meta:
+        unknown = EXCLUDE  # `read` has refused them by then, with a better message.
+
+    def read(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        known = self.names
+        if unknown := [name for name in given if name not in known]:
+            raise ValidationError({name[:80]: [_unknown(name[:80], list(known))] for name in unknown[:20]})
+        values = {name: value for name, value in given.items() if value is not None}
+        loaded: dict[str, Any] = _narrowed(type(self), frozenset(map(known.get, values))).load(values)
+        return loaded
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The name of each field, by its name in a request."""
+        return {field.data_key or name: name for name, field in self.load_fields.items()}
+
+
+@lru_cache(maxsize=512)
+def _narrowed(schema: type[Input], given: frozenset[str]) -> Input:
+    """The schema without its absent, optional fields, which take Marshmallow nearly as long as the others."""
+    fields_of = schema().load_fields.items()
+    return schema(
+        only=[
+            name
+            for name, field in fields_of
+            if name in given or field.required or field.load_default is not missing
+        ]
+    )
+
+
+class Nothing(Input):
+    pass
+
+
+class Inner(fields.Nested):
+    """An object that is read just as a whole request of its schema would be."""
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> dict[str, Any]:
+        assert isinstance(self.schema, Input)
+        if not isinstance(value, dict):
+            raise ValidationError('Must be a JSON object, such as {"notation": "2d6"}.')
+        try:
+            return self.schema.read(value)
+        except NotationError as error:
+            raise ValidationError({field_at_fault(error): [error]}) from None
+
+
+def field_at_fault(error: NotationError) -> str:
+    fewer_rounds_fit = error.code in ("too_many_dice", "too_many_throws", "too_many_faces")
+    return "rounds" if fewer_rounds_fit else "notation"
+
+
+def _unknown(name: str, known: list[str]) -> str:
+    if close := get_close_matches(name.lower(), known, n=1, cutoff=0.7):
+        return f"Unknown field. Did you mean `{close[0]}`?"
+    if not known:
+        return "Unknown field. There are none here."
+    return f"Unknown field. The fields here are {', '.join(known)}."
 
 
 class UrlText(str):
@@ -20,7 +94,7 @@ class UrlText(str):
 
 
 class Whole(fields.Integer):
-    """Marshmallow's own integer would read 2.7 as 2 and 1_0 as 10."""
+    """A whole number in a range. Marshmallow's own would read 2.7 as 2 and 1_0 as 10."""
 
     _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 
@@ -151,7 +225,7 @@ class Moment(fields.String):
 
 
 class NotationText(fields.String):
-    """Left as it came, since parsing it needs the fields `strict` and `dialect` too."""
+    """Notation, left as it came, since parsing it needs the fields `strict` and `dialect` too."""
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
         if not isinstance(value, str):

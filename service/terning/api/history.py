@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -10,17 +9,21 @@ from flask import Blueprint, Response, request
 from marshmallow import ValidationError
 from werkzeug.exceptions import BadRequest
 
-from terning.actions import exporting, history, listening, statistics
-from terning.actions.access import Seen
-from terning.actions.callers import Caller
-from terning.actions.finding import room_to_read
-from terning.api import inputs, outputs, spreadsheets, table_rows
-from terning.api.answers import json_answer, page_answer, stream
-from terning.api.context import public_url, service
+from terning.api import inputs, outputs
+from terning.api.context import listeners, public_url, service
+from terning.api.formats.tables import TABLE_MEDIA, history_table, table_response
 from terning.api.operations import get
 from terning.api.present import record_json, roll_json, room_event_json
+from terning.api.responses import json_response, page_response, stream
+from terning.core.access import room_to_read
+from terning.core.callers import Caller
+from terning.feeds import events
 from terning.records.entries import LOBBY, Kind
 from terning.records.kinds import Body
+from terning.rolls import history
+from terning.rolls.show import ShownRoll
+from terning.rooms import export
+from terning.stats.faces import face_statistics, names_that_rolled
 from terning.tlog.notes import encode_base64
 
 blueprint = Blueprint("history", __name__, url_prefix="/v1")
@@ -29,7 +32,7 @@ _EVENTS = "text/event-stream"
 _EVENT_NAMES = {Kind.ERASE: b"erased", Kind.CLOSE: b"closed", Kind.DELETE: b"deleted"}
 # Generated clients read no type that they do not know, so an export can be had as plain text too.
 _EXPORT_MEDIA = ("application/x-ndjson", "text/plain")
-_HISTORY = {"takes": inputs.HistoryQuery, "answer": outputs.RollPage, "media": spreadsheets.TABLE_MEDIA}
+_HISTORY = {"schema": inputs.HistoryQuery, "response": outputs.RollPage, "media": TABLE_MEDIA}
 
 
 @get(blueprint, "/rolls", **_HISTORY)
@@ -51,19 +54,19 @@ def list_rolls(
 ) -> Response:
     """List a room's rolls
 
-    As CSV or TSV the answer is every match, whatever the `limit`, with a row for each round.
+    As CSV or TSV the response is every match, whatever the `limit`, with a row for each round.
     """
-    caller = replace(caller, wants_stubs=stubs)
-    state, wanted = room_to_read(service(), caller, room), history.Filter(order == "asc", **filters)
+    caller.wants_stubs = stubs
+    state, wanted = room_to_read(service(), caller, room), history.HistoryFilter(order == "asc", **filters)
     if format != "json":
-        table = table_rows.history_table(history.read_for_table(service(), caller, state, wanted), locale)
-        return spreadsheets.table_answer(*table, format, locale, "history")
+        table = history_table(history.read_for_table(service(), caller, state, wanted), locale)
+        return table_response(*table, format, locale, "history")
     page, base_url = history.read_page(service(), caller, state, wanted, limit), public_url()
     onward = {"after" if wanted.ascending else "before": page.rolls[-1].seq} if page.has_more else None
-    return page_answer([roll_json(roll, base_url) for roll in page.rolls], onward)
+    return page_response([roll_json(roll, base_url) for roll in page.rolls], onward)
 
 
-@get(blueprint, "/rooms/<room>/events", takes=inputs.EventsQuery, media=[_EVENTS])
+@get(blueprint, "/rooms/<room>/events", schema=inputs.EventsQuery, media=[_EVENTS])
 def follow_rolls(caller: Caller, room: str, last_event_id: int | None = None, all: bool = False) -> Response:
     """Follow a room live
 
@@ -79,21 +82,23 @@ def follow_rolls(caller: Caller, room: str, last_event_id: int | None = None, al
             raise BadRequest("Last-Event-ID must be the id of an event, or -1 for the beginning.") from None
     state = room_to_read(service(), caller, room)
     with ExitStack() as stack:
-        followed = stack.enter_context(listening.listen(service(), caller, state.room, last_event_id))
-        answer = stream(_event_stream(followed, public_url(), all), _EVENTS)
-        # The listener's place goes back with the answer, also if that is never read.
-        answer.call_on_close(stack.pop_all().close)
-    return answer
+        followed = stack.enter_context(
+            events.listen(service(), listeners(), caller, state.room, last_event_id)
+        )
+        response = stream(_event_stream(followed, public_url(), all), _EVENTS)
+        # The listener's place goes back with the response, also if that is never read.
+        response.call_on_close(stack.pop_all().close)
+    return response
 
 
-def _event_stream(followed: listening.Stream, base_url: str, with_all: bool) -> Iterator[bytes]:
+def _event_stream(followed: events.Stream, base_url: str, with_all: bool) -> Iterator[bytes]:
     # An id with no data is no event, but lets a listener that has had none yet resume from here.
     yield b": connected\nretry: 1000\nid: %d\n\n" % followed.start
-    for events in followed.events:
-        yield b"".join(_event(*event, base_url, with_all) for event in events) or b": still here\n\n"
+    for page in followed.events:
+        yield b"".join(_event(*event, base_url, with_all) for event in page) or b": still here\n\n"
 
 
-def _event(index: int, about: Seen | Body, base_url: str, with_all: bool) -> bytes:
+def _event(index: int, about: ShownRoll | Body, base_url: str, with_all: bool) -> bytes:
     if not isinstance(about, Body):
         data = roll_json(about, base_url)
         return b"id: %d\ndata: %s\n\n" % (index, orjson.dumps(data))
@@ -103,7 +108,7 @@ def _event(index: int, about: Seen | Body, base_url: str, with_all: bool) -> byt
     return b"event: %s\nid: %d\ndata: %s\n\n" % (_EVENT_NAMES[about.kind], index, orjson.dumps(data))
 
 
-@get(blueprint, "/rooms/<room>/stats", takes=inputs.StatsQuery, answer=outputs.Stats)
+@get(blueprint, "/rooms/<room>/stats", schema=inputs.StatsQuery, response=outputs.Stats)
 def get_stats(
     caller: Caller, room: str, player: str | None = None, sides: int | None = None, players: bool = False
 ) -> Response:
@@ -113,26 +118,25 @@ def get_stats(
     Hidden rolls count only for the owner.
     """
     state = room_to_read(service(), caller, room)
-    names = {"players": statistics.names_that_rolled(service(), caller, state)} if players else {}
-    return json_answer(
-        {"dice": statistics.face_statistics(service(), caller, state.room, player, sides), **names}
-    )
+    names = {"players": names_that_rolled(service(), caller, state)} if players else {}
+    return json_response({"dice": face_statistics(service(), caller, state.room, player, sides), **names})
 
 
-@get(blueprint, "/rooms/<room>/export", takes=inputs.ExportQuery, media=_EXPORT_MEDIA, outlives_room=True)
+@get(blueprint, "/rooms/<room>/export", schema=inputs.ExportQuery, media=_EXPORT_MEDIA, outlives_room=True)
 def export_room(caller: Caller, room: str, stubs: bool = False) -> Response:
     """Export a room's whole signed trail
 
     JSON Lines: each record in the log's order, then a line with `room`, `seal`, `checkpoint` and `path`.
     `terning verify` checks it. A deleted room has one too, with its hidden rolls withheld from all.
     """
-    parts = exporting.export_room(service(), replace(caller, wants_stubs=stubs), room)
+    caller.wants_stubs = stubs
+    parts = export.export_room(service(), caller, room)
     media_type = request.accept_mimetypes.best_match(_EXPORT_MEDIA, _EXPORT_MEDIA[0])
     return stream((_export_lines(room, part) for part in parts), media_type, "room.jsonl")
 
 
-def _export_lines(room: str, part: exporting.Part) -> bytes:
-    if isinstance(part, exporting.Ending):
+def _export_lines(room: str, part: export.Part) -> bytes:
+    if isinstance(part, export.Ending):
         path = [encode_base64(node) for node in part.path]
         lines = [{"room": room, "seal": part.seal, "checkpoint": part.checkpoint, "path": path}]
     else:

@@ -7,14 +7,36 @@ from typing import Any
 
 from marshmallow import ValidationError, post_load
 
-from terning.actions.rolling import MAX_LABEL, MAX_NAME
-from terning.actions.statistics import MAX_FACES_LISTED
-from terning.api.fields import Choice, Flag, Hex32, Items, LanguageTag, Moment, Ref, Text, Whole
-from terning.api.schemas import Inner, Input, about
-from terning.api.setup_inputs import SetupQuery
-from terning.dice import NotationError
-from terning.dice.limits import MAX_DICE, MAX_DICE_PER_ROLL, MAX_SIDES, MAX_THROWS_PER_ROLL, MIN_SIDES
-from terning.records.fields import MAX_CLIENT_SEEDS
+from terning.api.fields import (
+    Choice,
+    Flag,
+    Hex32,
+    Inner,
+    Input,
+    Items,
+    LanguageTag,
+    Moment,
+    NotationText,
+    Ref,
+    Text,
+    Whole,
+    about,
+    read_notation,
+)
+from terning.dice import DIALECTS, NotationError
+from terning.dice.limits import (
+    MAX_DICE,
+    MAX_DICE_PER_ROLL,
+    MAX_NUMBER,
+    MAX_ROUNDS,
+    MAX_SIDES,
+    MAX_THROWS_PER_ROLL,
+    MIN_SIDES,
+)
+from terning.records.fields import MAX_CLIENT_SEEDS, MAX_FACE_NAME, MAX_FACES, MIN_FACES
+from terning.records.texts import faces_fit
+from terning.rolls.create import MAX_LABEL, MAX_NAME
+from terning.stats.faces import MAX_FACES_LISTED
 from terning.words import LANGUAGES
 
 MAX_INDEX = 2**53 - 1
@@ -23,6 +45,74 @@ MAX_BATCH = 100
 _LONGEST_ID = 80
 # The sides of a batch's different dice, added up. A room's statistics update a count for each face.
 _MAX_BATCH_FACES = 1_000_000
+
+_MAX_THROWS_PER_TURN = 1_000_000
+
+
+class NotationQuery(Input):
+    notation = NotationText(**about("The dice, such as `2d6+3`, `2T6` or `4d6kh3`.", "2d6+3"))
+    sides = Whole(MIN_SIDES, MAX_SIDES, **about("With `count` and `modifier`, instead of `notation`."))
+    count = Whole(1, MAX_DICE, **about("How many dice with that many `sides`. The default is 1."))
+    modifier = Whole(-MAX_NUMBER, MAX_NUMBER, **about("Added to their sum. The default is 0."))
+    dialect = Choice(*DIALECTS, **about("Read `notation` as that program does."))
+    strict = Flag(
+        load_default=True,
+        **about("Refuse notation that people read in different ways. False takes the documented reading."),
+    )
+
+    @post_load
+    def _complete(self, given: dict[str, Any], **_: Any) -> dict[str, Any]:
+        return self.complete(given)
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Put a parsed `notation` in place of the fields that spell it, and check the others against it."""
+        parts: dict[str, int] = {
+            name: given.pop(name) for name in ("count", "sides", "modifier") if name in given
+        }
+        if "notation" in given and parts:
+            raise ValidationError(
+                "Give `notation`, or `sides` with `count` and `modifier`, but not both.", "notation"
+            )
+        faces = given.get("faces")
+        if faces:
+            parts.setdefault("sides", len(faces))
+        typed = given["notation"] if "notation" in given else _spell(parts)
+        strict = given.pop("strict") and "notation" in given  # Numbers in fields can mean only one thing.
+        notation = read_notation(typed, strict=strict, dialect=given.pop("dialect", None))
+        if faces and not faces_fit(notation, faces):
+            fitting = f"{notation.dice}d{len(faces)}"
+            if notation.dice <= len(faces):
+                fitting += f" or {fitting}u"
+            raise ValidationError(
+                f"With {len(faces)} names, the notation must be one term, such as {fitting}.", "faces"
+            )
+        notation.check_rounds(given.get("rounds", 1))
+        return given | {"notation": notation}
+
+
+class SetupQuery(NotationQuery):
+    rounds = Whole(1, MAX_ROUNDS, load_default=1, **about("How many times the dice are thrown, in one roll."))
+    max_throws = Whole(
+        1, _MAX_THROWS_PER_TURN, **about("How many throws the turn may have in all: 3 for Yatzy.")
+    )
+    faces = Items(
+        Text(MAX_FACE_NAME, required=True),
+        MIN_FACES,
+        MAX_FACES,
+        **about("A name for each face, from face 1. `count` alone will then do for a notation."),
+    )
+
+
+class ExplainedSetupQuery(SetupQuery):
+    strict = Flag(load_default=False, **about("Refuse notation that would get a notice."))
+    explain = LanguageTag(*LANGUAGES, **about("Also say in this language what the notation means."))
+
+
+def _spell(parts: dict[str, int]) -> str:
+    if "sides" not in parts:
+        raise ValidationError("Give `notation`, such as 2d6+3, or `sides`.", "sides" if parts else "notation")
+    modifier = f"{parts['modifier']:+}" if parts.get("modifier") else ""
+    return f"{parts.get('count', 1)}d{parts['sides']}{modifier}"
 
 
 def _client_commits() -> Items:
@@ -127,7 +217,7 @@ class NewRoom(Input):
     members_only = Flag(**about("Only the room's tokens and its site key can read it. Otherwise anyone can."))
 
 
-class RoomChanges(Input):
+class RoomUpdate(Input):
     """Give one or both."""
 
     name = Text(MAX_NAME, **about("Takes the place of the old name. Blank or null leaves none.", "Yatzy"))
@@ -173,7 +263,7 @@ def _limit() -> Whole:
 
 
 def _format(*formats: str) -> Choice:
-    return Choice(*formats, load_default=formats[0], **about("The form of the answer."))
+    return Choice(*formats, load_default=formats[0], **about("The form of the response."))
 
 
 class Localised(Input):
@@ -223,7 +313,9 @@ class StatsQuery(Input):
     players = Flag(**about("Also list the names that have rolled in the room."))
     player = Text(MAX_NAME, **about("Only rolls with this name."))
     sides = Whole(
-        MIN_SIDES, MAX_SIDES, **about(f"Only this die. One answer lists at most {MAX_FACES_LISTED:,} faces.")
+        MIN_SIDES,
+        MAX_SIDES,
+        **about(f"Only this die. One response lists at most {MAX_FACES_LISTED:,} faces."),
     )
 
 

@@ -1,4 +1,4 @@
-"""What goes with every answer: a request id, CORS, the rate limit's state, a log line and metrics.
+"""What goes with every response: a request id, CORS, the rate limit's state, a log line and metrics.
 
 It wraps Flask instead of hooking into it, since a plain list of headers is much the quicker to add to.
 """
@@ -16,8 +16,8 @@ from werkzeug.wsgi import ClosingIterator
 
 from terning import metrics
 from terning.api.context import known_caller
+from terning.core.rate_limit import WINDOW_SECONDS
 from terning.logs import REQUEST_ID, log_request
-from terning.runtime.quota import WINDOW_SECONDS
 
 Headers = list[tuple[str, str]]
 
@@ -53,8 +53,8 @@ def wrap(flask_app: WSGIApplication) -> WSGIApplication:
         body = flask_app(environ, start)
         caller = known_caller(environ)
         # Only a GET is streamed, and so may take memory later.
-        if caller and (caller.meter.holds_memory or environ["REQUEST_METHOD"] == "GET"):
-            return ClosingIterator(body, caller.meter.close)
+        if caller and (caller.memory.size or environ["REQUEST_METHOD"] == "GET"):
+            return ClosingIterator(body, caller.memory.release)
         return body
 
     return app
@@ -62,7 +62,7 @@ def wrap(flask_app: WSGIApplication) -> WSGIApplication:
 
 def _complete(headers: Headers, environ: WSGIEnvironment) -> Headers:
     if not any(name == "Cache-Control" for name, _ in headers):
-        # What an answer shows depends on the token, and can be erased.
+        # What a response shows depends on the token, and can be erased.
         headers.append(("Cache-Control", "no-store"))
     headers += (*_ALWAYS, ("X-Request-Id", REQUEST_ID.get()))
     if environ["REQUEST_METHOD"] == "OPTIONS":

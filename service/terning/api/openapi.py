@@ -1,7 +1,7 @@
-"""The OpenAPI 3.1 description, made from the routes and their schemas.
+"""The OpenAPI 3.1 description, made from the routes and their schemas, and a page for trying it.
 
-Client generators give an operation one type of body and one of answer. So where there is JSON, only the JSON
-is described, and forms and tables are told in words.
+Client generators give an operation one type of body and one of response. So where there is JSON, only the
+JSON is described, and forms and tables are told in words.
 """
 
 import inspect
@@ -9,28 +9,49 @@ import json
 from functools import cache
 from http import HTTPStatus
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
+import flask_swagger_ui
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
-from flask import Flask
+from flask import Blueprint, Flask, Response, render_template, send_from_directory
 from marshmallow import ValidationError
 from werkzeug.routing import Rule
 
-from terning.api import changes, history, inputs, outputs, probes, problems, public_log, rolls, rooms, setups
-from terning.api.answers import JSON
+from terning.api import (
+    changes,
+    examples,
+    history,
+    inputs,
+    outputs,
+    probes,
+    problems,
+    public_log,
+    rolls,
+    rooms,
+    setups,
+)
+from terning.api.context import public_url
+from terning.api.fields import Nothing
 from terning.api.operations import DECLARED, Operation
-from terning.api.outputs import examples
-from terning.api.schemas import Nothing
+from terning.api.responses import JSON, json_response
 from terning.records.entries import LOBBY
 
 RESOURCES = (rolls, history, rooms, changes, setups, public_log, probes)
+
+blueprint = Blueprint(
+    "docs", __name__, template_folder="templates", static_folder="static", static_url_path="/docs/own"
+)
+
+_SWAGGER_FILES = Path(flask_swagger_ui.__file__).parent / "dist"
+_POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
 
 _ABOUT = """\
 Dice that nobody has to take on trust. Every roll is stored, numbered and signed before it is answered.
 
 A form will do in place of a JSON body, except for a batch. Unknown fields and parameters are refused.
-Errors are RFC 9457 problems. Later releases may add fields to any answer.
+Errors are RFC 9457 problems. Later releases may add fields to any response.
 """
 _PATH_PARTS = {
     "id": ("A roll's id.", examples.ROLL_ID),
@@ -39,7 +60,7 @@ _PATH_PARTS = {
 }
 _HEADERS = {
     "Location": "The address of what was made.",
-    "Idempotent-Replayed": "`true` when this repeats the answer to an earlier request.",
+    "Idempotent-Replayed": "`true` when this repeats the response to an earlier request.",
     "RateLimit": 'The points left and the seconds until they are renewed: `"points";r=11999;t=60`.',
     "RateLimit-Policy": 'The points in each window: `"points";q=12000;w=60`.',
     "Retry-After": "How many seconds to wait.",
@@ -54,6 +75,21 @@ _IDEMPOTENCY_KEY = {
     "description": "Makes a retry safe: the same key and request write once. Without a token, use a UUID.",
     "schema": {"type": "string", "minLength": 1, "maxLength": 255},
 }
+
+
+@blueprint.get("/openapi.json")
+def description() -> Response:
+    return json_response(describe_api() | {"servers": [{"url": public_url()}]})
+
+
+@blueprint.get("/docs", strict_slashes=False)
+def page() -> Response:
+    return Response(render_template("docs.html"), headers={"Content-Security-Policy": _POLICY})
+
+
+@blueprint.get('/docs/<any("swagger-ui.css", "swagger-ui-bundle.js"):name>')
+def swagger_file(name: str) -> Response:
+    return send_from_directory(_SWAGGER_FILES, name)
 
 
 @cache
@@ -87,14 +123,14 @@ def describe_api() -> dict[str, Any]:
     schemas = document["components"]["schemas"]
     for name, schema in schemas.items():
         _adjust(schema, is_request=hasattr(inputs, name))
-        # A viewer would make up an answer with all its optional fields, which never come together.
+        # A viewer would make up a response with all its optional fields, which never come together.
         if not hasattr(inputs, name) and len(schema["required"]) < len(schema["properties"]):
             schema["examples"] = [_example_of(schema, schemas)]
     return document
 
 
 def _adjust(schema: dict[str, Any], *, is_request: bool) -> None:
-    """Only answers are open to new fields. Defaults go in words, or openapi-typescript requires them."""
+    """Close requests to new fields, and put defaults in words, or openapi-typescript requires them."""
     schema.pop("additionalProperties", None)
     if is_request:
         schema["additionalProperties"] = False
@@ -120,7 +156,7 @@ def _operation(rule: Rule, operation: Operation, docstring: str) -> dict[str, An
     tag, name = rule.endpoint.split(".")
     summary, _, description = docstring.partition("\n\n")
     described: dict[str, Any] = {"operationId": name, "tags": [tag], "summary": summary}
-    has_tables = bool(operation.answer and operation.media)
+    has_tables = bool(operation.response and operation.media)
     if words := [*description.split(), *([_AS_A_TABLE] if has_tables else [])]:
         described["description"] = " ".join(words)
     described["security"] = [{"token": []}] if operation.needs_token else [{}, {"token": []}]
@@ -134,12 +170,12 @@ def _operation(rule: Rule, operation: Operation, docstring: str) -> dict[str, An
     ]
     if operation.has_body:
         described["parameters"].append(dict(_IDEMPOTENCY_KEY))
-    if operation.takes is not Nothing and operation.has_body:
-        body = {"schema": operation.takes, "example": operation.example}
+    if operation.schema is not Nothing and operation.has_body:
+        body = {"schema": operation.schema, "example": operation.example}
         needs_body = _needs_body(operation)
         described["requestBody"] = {"required": needs_body, "content": {JSON: body}}
-    elif operation.takes is not Nothing:
-        query = operation.takes(exclude=("format", "locale") if has_tables else ())
+    elif operation.schema is not Nothing:
+        query = operation.schema(exclude=("format", "locale") if has_tables else ())
         described["parameters"].append({"in": "query", "schema": query})
     refusals = {str(status): problems.KINDS[status][0] for status in sorted(_refusals(rule, operation))}
     described["responses"] = {str(operation.status): _success(operation), **refusals}
@@ -148,7 +184,7 @@ def _operation(rule: Rule, operation: Operation, docstring: str) -> dict[str, An
 
 def _needs_body(operation: Operation) -> bool:
     try:
-        operation.takes().read({})
+        operation.schema().read({})
     except ValidationError:
         return True
     return False
@@ -156,7 +192,7 @@ def _needs_body(operation: Operation) -> bool:
 
 def _success(operation: Operation) -> dict[str, Any]:
     texts = {media_type: {"schema": {"type": "string"}} for media_type in operation.media}
-    content = {JSON: {"schema": operation.answer}} if operation.answer else texts
+    content = {JSON: {"schema": operation.response}} if operation.response else texts
     applies = {
         "Location": operation.status == 201,
         "Idempotent-Replayed": operation.has_body,

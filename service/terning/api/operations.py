@@ -1,8 +1,7 @@
-"""Declaring an operation once: its route, what it takes, and what openapi.yaml says of it."""
+"""Declaring an operation once: its route, what it takes, which refusal wins, and what openapi.yaml says."""
 
 import functools
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,25 +10,27 @@ from flask import Blueprint, Response, request
 from marshmallow import Schema, ValidationError
 from werkzeug.exceptions import HTTPException
 
-from terning.actions.callers import Caller, confirm_token
-from terning.actions.finding import find_roll, find_room
-from terning.actions.idempotency import Retry
-from terning.api import context, parsing
-from terning.api.schemas import Input, Nothing
+from terning.api.context import identify_caller, service
+from terning.api.fields import Input, Nothing
+from terning.api.request_values import body_values, idempotency_key, query_values
+from terning.core.access import find_room
+from terning.core.callers import Caller, IdempotencyKey, confirm_token
 from terning.dice import NotationError
-from terning.refusals import GoneError, NotFoundError, OverQuotaError, RefusalError
-from terning.store.blocking import let_others_run
+from terning.errors import GoneError, NotFoundError, OverQuotaError, RefusalError
+from terning.rolls.stored import find_roll
 
 View = Callable[..., Response]
 
 
 @dataclass(frozen=True)
 class Operation:
-    """`answer` is the JSON that success gives, and `media` the types of its other forms."""
+    """`schema` reads its fields, `response` is the JSON of a success, and `media` its other forms."""
 
     method: str
-    takes: type[Input] = Nothing
-    answer: type[Schema] | None = None
+    name: str | None = None
+    """For one with a body. Stored idempotency keys hold it and the names of its path's parts, for good."""
+    schema: type[Input] = Nothing
+    response: type[Schema] | None = None
     status: int = 200
     media: Iterable[str] = ()
     refusals: tuple[int, ...] = ()
@@ -38,7 +39,7 @@ class Operation:
     needs_random_key: bool = False
     """Whether an idempotency key must be long even with a token, since it guards a secret."""
     outlives_room: bool = False
-    """Whether it answers for a deleted room. Its action then decides what a bad token gets."""
+    """Whether it serves a deleted room, which is the same for everyone, whatever their token."""
     probe: bool = False
 
     @property
@@ -54,13 +55,12 @@ def get(blueprint: Blueprint, path: str, **details: Any) -> Callable[[View], Vie
     return _route(blueprint, path, Operation("GET", **details))
 
 
-def post(blueprint: Blueprint, path: str, **details: Any) -> Callable[[View], View]:
-    """Stored idempotency keys hold the view's name and those of its path's parts, so never rename them."""
-    return _route(blueprint, path, Operation("POST", **details))
+def post(blueprint: Blueprint, path: str, name: str, **details: Any) -> Callable[[View], View]:
+    return _route(blueprint, path, Operation("POST", name, **details))
 
 
-def patch(blueprint: Blueprint, path: str, **details: Any) -> Callable[[View], View]:
-    return _route(blueprint, path, Operation("PATCH", **details))
+def patch(blueprint: Blueprint, path: str, name: str, **details: Any) -> Callable[[View], View]:
+    return _route(blueprint, path, Operation("PATCH", name, **details))
 
 
 def delete(blueprint: Blueprint, path: str, **details: Any) -> Callable[[View], View]:
@@ -68,73 +68,78 @@ def delete(blueprint: Blueprint, path: str, **details: Any) -> Callable[[View], 
 
 
 def _route(blueprint: Blueprint, path: str, operation: Operation) -> Callable[[View], View]:
-    """A view gets the caller, with a body the retry, and then the path's parts and the fields by name.
-
-    A probe gets nothing.
-    """
-    schema = operation.takes()
-    run = _with_body if operation.has_body else _with_query
+    """Register a view. Unless it is a probe, it gets the caller, and the path's parts and fields by name."""
+    schema = operation.schema()
 
     def register(view: View) -> View:
         @functools.wraps(view)
         def handle(**path_parts: str) -> Response:
-            return run(view, operation, schema, path_parts)
+            caller = identify_caller(cached=operation.has_body)
+            if operation.outlives_room and _is_deleted(path_parts):
+                caller.token_hash = caller.grant = None
+            try:
+                response = view(caller, **path_parts, **_read_fields(operation, schema, caller, path_parts))
+            except (RefusalError, ValidationError, NotationError, HTTPException) as refusal:
+                _raise_weightier(refusal, operation, caller, path_parts)
+                raise
+            if caller.is_replay:
+                response.headers["Idempotent-Replayed"] = "true"
+            return response
 
-        blueprint.add_url_rule(
-            path, view_func=view if operation.probe else handle, methods=[operation.method]
-        )
-        DECLARED[f"{blueprint.name}.{view.__name__}"] = operation
+        name = operation.name or view.__name__
+        blueprint.add_url_rule(path, name, view if operation.probe else handle, methods=[operation.method])
+        DECLARED[f"{blueprint.name}.{name}"] = operation
         return view
 
     return register
 
 
-def _with_query(view: View, operation: Operation, schema: Input, path_parts: dict[str, str]) -> Response:
-    caller = context.caller()
-    caller.meter.check()
-    if not operation.outlives_room and caller.token_hash and not caller.grant:
-        _check_not_deleted(path_parts)
+def _read_fields(
+    operation: Operation, schema: Input, caller: Caller, path_parts: dict[str, str]
+) -> dict[str, Any]:
+    """The request's fields. With a body, the quota is left for later, since a replay needs no points."""
+    if not operation.has_body:
+        caller.meter.charge()
         caller.require_good_token()
-    return view(caller, **path_parts, **schema.read(parsing.query_values(schema, caller.meter)))
+        return schema.read(query_values(schema, caller.meter))
+    if request.query_string:
+        _refuse_query(schema, caller)
+    key = idempotency_key(must_be_random=caller.token_hash is None or operation.needs_random_key)
+    given = schema.read(body_values(schema, caller.meter))
+    if key is not None:
+        caller.idempotency_key = IdempotencyKey(key, _fingerprint(operation, path_parts, given))
+    return given
 
 
-def _with_body(view: View, operation: Operation, schema: Input, path_parts: dict[str, str]) -> Response:
-    """The token and the quota are left to the action, since a replay needs no points."""
-    let_others_run()
-    caller, retry = context.caller(from_memory=True), None
+def _raise_weightier(
+    refusal: Exception, operation: Operation, caller: Caller, path_parts: dict[str, str]
+) -> None:
+    """Raise what is reported in place of a refusal: a spent quota, then a deleted room, then a bad token.
+
+    A replay has been let past all three.
+    """
+    if caller.is_replay or isinstance(refusal, OverQuotaError):
+        return
+    caller.meter.charge()
+    if not operation.outlives_room and _is_deleted(path_parts):
+        raise GoneError
+    confirm_token(service(), caller)
+
+
+def _is_deleted(path_parts: dict[str, str]) -> bool:
+    """Whether the path leads into a deleted room."""
     try:
-        if request.query_string:
-            _refuse_query(schema, caller)
-        key = parsing.idempotency_key(must_be_random=caller.token_hash is None or operation.needs_random_key)
-        given = schema.read(parsing.body_values(schema, caller.meter))
-        retry = None if key is None else Retry(key, _fingerprint(view, path_parts, given))
-        let_others_run()
-        response = view(caller, retry, **path_parts, **given)
-    except (OverQuotaError, GoneError):
-        raise
-    except (RefusalError, ValidationError, NotationError, HTTPException):
-        # A spent quota, a deleted room or a token that was taken back is reported in place of this refusal.
-        if not (retry and retry.replayed):
-            caller.meter.check()
-            _check_not_deleted(path_parts)
-            confirm_token(context.service(), caller)
-        raise
-    let_others_run()
-    if retry and retry.replayed:
-        response.headers["Idempotent-Replayed"] = "true"
-    return response
-
-
-def _check_not_deleted(path_parts: dict[str, str]) -> None:
-    with suppress(NotFoundError):
         if "room" in path_parts:
-            find_room(context.service(), path_parts["room"])
+            find_room(service(), path_parts["room"])
         elif "id" in path_parts:
-            find_roll(context.service(), path_parts["id"])
+            find_roll(service(), path_parts["id"])
+    except (NotFoundError, GoneError) as refusal:
+        return isinstance(refusal, GoneError)
+    return False
 
 
 def _refuse_query(schema: Input, caller: Caller) -> None:
-    if names := list(parsing.query_values(schema, caller.meter))[:20]:
+    if names := list(query_values(schema, caller.meter))[:20]:
         raise ValidationError(
             {
                 name[:80]: [f"A {request.method} takes its fields in the body, not in the query."]
@@ -143,17 +148,18 @@ def _refuse_query(schema: Input, caller: Caller) -> None:
         )
 
 
-def _fingerprint(view: View, path_parts: dict[str, str], given: dict[str, Any]) -> str:
-    """The same for JSON and a form, in any order and spelling, and whatever fields later releases add."""
+def _fingerprint(operation: Operation, path_parts: dict[str, str], given: dict[str, Any]) -> str:
+    """A text that is the same for JSON and a form, in any order and spelling, and in later releases."""
     return orjson.dumps(
-        [view.__name__, path_parts, _meant(given)],
+        [operation.name, path_parts, _meant(given)],
         default=lambda notation: [notation.canonical, notation.label],
         option=orjson.OPT_SORT_KEYS | orjson.OPT_PASSTHROUGH_DATACLASS,
     ).decode()
 
 
 def _meant(value: Any) -> Any:
-    """Without the fields that are unset or false, at any depth."""
+    """The value without the fields that are null, false or an empty list, at any depth."""
     if isinstance(value, dict):
-        return {name: _meant(inner) for name, inner in value.items() if inner not in (None, False, [])}
+        given = {name: inner for name, inner in value.items() if not (inner is None or inner is False)}
+        return {name: _meant(inner) for name, inner in given.items() if inner != []}
     return [_meant(item) for item in value] if isinstance(value, list) else value

@@ -1,7 +1,4 @@
-"""Rolls, rooms and records as the JSON that callers get. `outputs` documents the same shapes.
-
-A field that release 1 did not have is left out while it is unset, since its description allowed no others.
-"""
+"""Rolls, rooms and records as the JSON that callers get. An optional field is left out while it is unset."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,21 +8,21 @@ from urllib.parse import urlencode
 import orjson
 
 from terning import dice
-from terning.actions.access import Seen, Stub, owns
-from terning.actions.callers import Caller
-from terning.actions.finishing import waiting_for
 from terning.api.outputs import Roll
+from terning.core.access import RoomState, owns
+from terning.core.callers import Caller
+from terning.core.grants import Grant
+from terning.ledger.log import StoredRecord
 from terning.records.fields import format_time
 from terning.records.kinds import Body
-from terning.store.grants import Grant
-from terning.store.log import StoredRecord
-from terning.store.rolls import StoredRoll
-from terning.store.rooms import RoomState
+from terning.rolls.show import ShownRoll, Stub
+from terning.rolls.stored import StoredRoll
+from terning.rolls.two_step import waiting_for
 
 _UNTOLD = {name: None for name, field in Roll().fields.items() if field.required}
 
 
-def roll_json(roll: Seen, base_url: str) -> dict[str, Any]:
+def roll_json(roll: ShownRoll, base_url: str) -> dict[str, Any]:
     shown = {
         **_UNTOLD,
         "id": roll.id,
@@ -65,7 +62,7 @@ def _settings_json(roll: StoredRoll, base_url: str) -> dict[str, Any]:
 
 
 def _dice_json(roll: StoredRoll) -> dict[str, Any]:
-    """`results` is stored as JSON, and passes through without being parsed."""
+    """The fields that tell of the dice. `results` is stored as JSON, and passes through unparsed."""
     if roll.outcome is None:
         return {"omitted": "open", **if_set(waiting_for=roll.seeds and waiting_for(roll))}
     if roll.outcome.results is None:
@@ -95,7 +92,7 @@ def record_json(record: StoredRecord) -> dict[str, Any]:
 def share_url(
     base_url: str, notation: str, rounds: int, max_throws: int | None, faces: Sequence[str] | None = None
 ) -> str:
-    """The settings and nothing else: no result, id, player or seed."""
+    """A link to the settings and nothing else: no result, id, player or seed."""
     names = f"&{urlencode({'faces': faces}, doseq=True)}" if faces else ""
     return f"{base_url}/?{_setup_query(notation, rounds, max_throws)}{names}"
 

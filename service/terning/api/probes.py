@@ -9,23 +9,23 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from werkzeug.exceptions import NotFound
 
 from terning.api import outputs
-from terning.api.answers import json_answer
 from terning.api.context import bearer_token, service
 from terning.api.operations import get
-from terning.refusals import UnauthenticatedError
+from terning.api.responses import json_response
+from terning.errors import UnauthenticatedError
 
 blueprint = Blueprint("probes", __name__)
 
 _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 
-@get(blueprint, "/healthz", answer=outputs.Health, probe=True)
+@get(blueprint, "/healthz", response=outputs.Health, probe=True)
 def get_health() -> Response:
     """Ask whether the process is alive"""
-    return json_answer({"status": "ok"})
+    return json_response({"status": "ok"})
 
 
-@get(blueprint, "/readyz", answer=outputs.Health, refusals=(503,), probe=True)
+@get(blueprint, "/readyz", response=outputs.Health, refusals=(503,), probe=True)
 def get_readiness() -> Response:
     """Ask whether this node can serve
 
@@ -33,7 +33,7 @@ def get_readiness() -> Response:
     """
     service().guard.inspect(service().database)
     service().database.check_writable()
-    return json_answer({"status": "ok"})
+    return json_response({"status": "ok"})
 
 
 @get(blueprint, "/metrics", media=["text/plain"], refusals=(401, 404), probe=True)

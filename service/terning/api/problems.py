@@ -1,4 +1,4 @@
-"""Errors as RFC 9457 problems. Every failure becomes an answer here, and nowhere else."""
+"""Errors as RFC 9457 problems. Every failure becomes a response here, and nowhere else."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,11 +10,23 @@ from flask import Response
 from marshmallow import ValidationError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
-from terning import refusals
 from terning.api.context import accepted_language
-from terning.api.schemas import field_at_fault, remark_json
+from terning.api.fields import field_at_fault
 from terning.dice import NotationError
-from terning.errors import SetupError, UnavailableError
+from terning.dice.notation import Remark
+from terning.errors import (
+    ConflictError,
+    ForbiddenError,
+    GoneError,
+    InvalidError,
+    KeyReusedError,
+    NotFoundError,
+    OverQuotaError,
+    RefusalError,
+    SetupError,
+    UnauthenticatedError,
+    UnavailableError,
+)
 from terning.words import ENGLISH, Language
 
 MEDIA_TYPE = "application/problem+json"
@@ -43,11 +55,11 @@ KINDS = {
 _KEY_REUSED = ("idempotency-key-reused", "The Idempotency-Key belongs to another request")
 
 _STATUSES = {
-    refusals.UnauthenticatedError: 401,
-    refusals.ForbiddenError: 403,
-    refusals.NotFoundError: 404,
-    refusals.ConflictError: 409,
-    refusals.GoneError: 410,
+    UnauthenticatedError: 401,
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    GoneError: 410,
 }
 _RETRY_SOON = {"Retry-After": "2"}
 
@@ -74,14 +86,14 @@ class Problem(NamedTuple):
         return orjson.dumps(fields | {"errors": self.errors} if self.errors else fields)
 
 
-def answer_problem(error: Exception) -> Response:
+def problem_response(error: Exception) -> Response:
     problem = describe(error, accepted_language())
     headers = {"WWW-Authenticate": "Bearer"} if problem.status == 401 else dict(problem.headers)
     return Response(problem.encode(), problem.status, headers, content_type=MEDIA_TYPE)
 
 
 def describe(error: Exception, language: Language = ENGLISH) -> Problem:
-    """`language` is that of a refused notation's details. All else is in English."""
+    """The problem for any failure. A refused notation is worded in `language`, and all else in English."""
     match error:
         case ValidationError():
             by_field = (
@@ -90,7 +102,7 @@ def describe(error: Exception, language: Language = ENGLISH) -> Problem:
             return _invalid(list(_field_errors(by_field, "#", language)))
         case NotationError():
             return _invalid(list(_field_errors({field_at_fault(error): [error]}, "#", language)))
-        case refusals.RefusalError():
+        case RefusalError():
             return _refused(error)
         case HTTPException():
             return _from_framework(error)
@@ -106,14 +118,14 @@ def describe(error: Exception, language: Language = ENGLISH) -> Problem:
     return Problem(500, "The fault is the server's. Its operator can find it by the X-Request-Id header.")
 
 
-def _refused(error: refusals.RefusalError) -> Problem:
+def _refused(error: RefusalError) -> Problem:
     errors = [{"pointer": f"#/{error.field}", "detail": str(error)}] if error.field else []
     match error:
-        case refusals.InvalidError():
+        case InvalidError():
             return _invalid(errors)
-        case refusals.KeyReusedError():
+        case KeyReusedError():
             return Problem(422, str(error), kind=_KEY_REUSED)
-        case refusals.OverQuotaError():
+        case OverQuotaError():
             return Problem(429, str(error), headers={"Retry-After": str(error.retry_after)})
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
     return Problem(status, str(error), errors, related=error.related)
@@ -147,5 +159,11 @@ def _field_errors(messages: Any, pointer: str, language: Language) -> Iterator[d
 
 
 def _printable(text: str) -> str:
-    """A lone surrogate, say in a misspelt field's name, cannot be sent as it is."""
+    """The text with any lone surrogate escaped, as one in a misspelt field's name must be."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def remark_json(remark: Remark, language: Language) -> dict[str, Any]:
+    """A refusal or a notice for its caller alone. Its readings hold the label, so it is never stored."""
+    readings = {"readings": [reading.as_json() for reading in remark.readings]} if remark.readings else {}
+    return remark.as_json() | {"detail": remark.describe(language)} | readings

@@ -2,22 +2,25 @@
 
 from flask import Blueprint, Response
 
-from terning.actions.callers import Caller
-from terning.actions.public_log import get_head, get_receipts, prove_growth
 from terning.api import inputs, outputs
-from terning.api.answers import json_answer
 from terning.api.context import service
 from terning.api.operations import get
+from terning.api.responses import json_response
+from terning.core import pricing
+from terning.core.callers import Caller
+from terning.errors import InvalidError
+from terning.ledger.log import node_reader, read_receipts
+from terning.tlog.merkle import prove_consistency
 from terning.tlog.notes import encode_base64
 
 blueprint = Blueprint("log", __name__, url_prefix="/v1/log")
 
 
-@get(blueprint, "", answer=outputs.Log)
+@get(blueprint, "", response=outputs.Log)
 def get_log(_caller: Caller) -> Response:
     """Get the log's key and newest checkpoint"""
-    head, origin = get_head(service()), service().key.verifier.name
-    return json_answer(
+    head, origin = service().read_head(), service().signing_key.verifier.name
+    return json_response(
         {"origin": origin, "size": head.size, "keys": [head.verifier_key], "checkpoint": head.checkpoint}
     )
 
@@ -25,17 +28,27 @@ def get_log(_caller: Caller) -> Response:
 @get(blueprint, "/checkpoint", media=["text/plain"])
 def get_checkpoint(_caller: Caller) -> Response:
     """Get the newest checkpoint as a signed note"""
-    return Response(get_head(service()).checkpoint, mimetype="text/plain")
+    return Response(service().read_head().checkpoint, mimetype="text/plain")
 
 
-@get(blueprint, "/entries", takes=inputs.EntriesQuery, answer=outputs.Entries)
+@get(blueprint, "/entries", schema=inputs.EntriesQuery, response=outputs.Entries)
 def list_entries(caller: Caller, start: int, limit: int) -> Response:
     """List the log's receipts"""
-    return json_answer({"entries": get_receipts(service(), caller, start, limit)})
+    with service().database.read() as connection:
+        receipts = read_receipts(connection, start, limit)
+    caller.pay(pricing.of_reading(len(receipts)))
+    return json_response({"entries": receipts})
 
 
-@get(blueprint, "/consistency", takes=inputs.ConsistencyQuery, answer=outputs.Consistency)
+@get(blueprint, "/consistency", schema=inputs.ConsistencyQuery, response=outputs.Consistency)
 def get_consistency(_caller: Caller, old_size: int, new_size: int | None = None) -> Response:
     """Prove that the log at one size extends itself at a smaller one"""
-    size, path = prove_growth(service(), old_size, new_size)
-    return json_answer({"to": size, "path": [encode_base64(node) for node in path]})
+    size = service().read_head().size
+    new_size = size if new_size is None else new_size
+    if new_size > size:
+        raise InvalidError("to", f"The log has {size} entries, so `to` runs from `from` to {size}.")
+    if old_size > new_size:
+        raise InvalidError("from", f"`from` runs from 0 to `to`, which is {new_size}.")
+    with service().database.read() as connection:
+        path = prove_consistency(old_size, new_size, node_reader(connection))
+    return json_response({"to": new_size, "path": [encode_base64(node) for node in path]})

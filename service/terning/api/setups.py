@@ -6,21 +6,20 @@ import orjson
 from flask import Blueprint, Response
 
 from terning import dice
-from terning.actions import odds
-from terning.actions.callers import Caller
-from terning.api import outputs
-from terning.api.answers import json_answer
-from terning.api.context import accepted_language, public_url, service
+from terning.api import inputs, outputs
+from terning.api.context import accepted_language, odds_counter, public_url
 from terning.api.operations import get
 from terning.api.present import if_set, share_url, terms_json
-from terning.api.schemas import remark_json
-from terning.api.setup_inputs import ExplainedSetupQuery, NotationQuery
+from terning.api.problems import remark_json
+from terning.api.responses import json_response
+from terning.core.callers import Caller
 from terning.dice import Notation
+from terning.stats import odds
 
 blueprint = Blueprint("setups", __name__, url_prefix="/v1")
 
 
-@get(blueprint, "/setup", takes=ExplainedSetupQuery, answer=outputs.Setup)
+@get(blueprint, "/setup", schema=inputs.ExplainedSetupQuery, response=outputs.Setup)
 def get_setup(
     _caller: Caller,
     notation: Notation,
@@ -30,7 +29,7 @@ def get_setup(
     explain: str | None = None,
 ) -> Response:
     """Read a share link's query"""
-    return json_answer(
+    return json_response(
         {
             "notation": notation.canonical,
             "rounds": rounds,
@@ -47,7 +46,7 @@ def get_setup(
     )
 
 
-@get(blueprint, "/odds", takes=NotationQuery, answer=outputs.Odds)
+@get(blueprint, "/odds", schema=inputs.NotationQuery, response=outputs.Odds)
 def get_odds(caller: Caller, notation: Notation) -> Response:
     """Get the exact odds
 
@@ -56,8 +55,8 @@ def get_odds(caller: Caller, notation: Notation) -> Response:
     """
     # The counted JSON is shared by all spellings of the notation, and too large to parse again.
     notices = orjson.dumps(_notices_json(notation))
-    return json_answer(
-        b'%b,"notices":%b}' % (odds.get_odds(service(), caller, notation).removesuffix(b"}"), notices)
+    return json_response(
+        b'%b,"notices":%b}' % (odds.get_odds(odds_counter(), caller, notation).removesuffix(b"}"), notices)
     )
 
 

@@ -12,12 +12,19 @@ import click
 
 from terning.errors import SetupError, UnavailableError, explain
 
-# Each is imported only when it is run: `verify` must load no web framework or database, and `serve`
-# must patch the process for gevent before anything opens a socket.
-_COMMANDS = (
-    *("serve", "roll", "odds", "verify"),
-    *("migrate", "audit", "backup", "restore", "keys", "erase", "prune", "openapi"),
-)
+# By module, each of which is imported only when it is needed: `verify` must load no web framework or
+# database, and `serve` must patch the process for gevent before anything opens a socket.
+_COMMANDS = {
+    "serve": ("serve",),
+    "roll": ("roll", "odds"),
+    "verify": ("verify",),
+    "backup": ("audit", "backup", "restore"),
+    "keys": ("keys",),
+    "operator": ("migrate", "erase", "prune", "openapi"),
+}
+_MODULES = {
+    command: f"terning.cli.{module}" for module, commands in _COMMANDS.items() for command in commands
+}
 
 
 @contextmanager
@@ -36,13 +43,13 @@ def loading_modules() -> Iterator[None]:
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         # The package `terning-client` has only those that need no server.
-        return [name for name in _COMMANDS if find_spec(f"terning.cli.{name}")]
+        return [name for name, module in _MODULES.items() if find_spec(module)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
         with loading_modules():
-            command: click.Command = getattr(import_module(f"terning.cli.{cmd_name}"), cmd_name)
+            command: click.Command = getattr(import_module(_MODULES[cmd_name]), cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -1,22 +1,55 @@
-"""`terning backup`."""
+"""`terning audit`, `terning backup` and `terning restore`."""
 
 import sys
-from contextlib import AbstractContextManager, closing, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
 import click
 
-from terning.admin import backup as backups
-from terning.cli.operator import progress
+from terning.admin import audit as audits
+from terning.admin import restore as restores
+from terning.admin.audit import Audited
+from terning.admin.backup import BackupReader, describe_backup, write_backup
+from terning.cli.operator import existing_database
+from terning.db import open_database
+from terning.db.database import Database
+from terning.db.files import replace_file
+from terning.db.schema import require_revision
 from terning.errors import SetupError
+from terning.ledger.guard import Guard, check_key
+from terning.ledger.keys import read_keys
+from terning.ledger.log import read_head
 from terning.settings import Settings
-from terning.store.database import Database, open_database
-from terning.store.files import replace_file
-from terning.store.guard import Guard
-from terning.store.log import read_head
-from terning.store.migrating import require_revision
+from terning.tlog.errors import AuditError
 from terning.tlog.notes import VerifierKey
+
+
+@click.command()
+def audit() -> None:
+    """Check the whole database against its signed checkpoint.
+
+    Every signature, hash and chain is checked, and every roll is thrown again and compared with its
+    stored results. It changes nothing, can run while the service does, and exits 1 at the first fault.
+    """
+    settings = Settings.from_environment()
+    with existing_database(settings) as database:
+        keys = read_keys(settings.signing_key_file)
+        key = keys.signing
+        with database.read() as connection:
+            check_key(read_head(connection).verifier_key, key.verifier)
+        guard = Guard(settings.data_dir, key.verifier)
+        seen = guard.recall()
+        with database.snapshot() as connection:
+            head = read_head(connection)
+            try:
+                with _progress("Checking", head.size) as advance:
+                    audited = audits.audit(connection, keys, advance)
+            except AuditError as fault:
+                raise click.ClickException(f"The audit failed: {fault}.") from None
+            guard.check(connection, head, seen)
+    click.echo(f"The audit passed. {_describe_audited(audited)}")
 
 
 @click.command()
@@ -32,9 +65,9 @@ def backup(file: Path) -> None:
         database.check_exists()
         _warn_if_stale(database, settings, file)
         with database.snapshot() as connection, _destination(file) as destination:
-            header = backups.describe(connection)
-            with progress("Backing up", header.rows) as advance:
-                backups.write(connection, header, destination, advance)
+            header = describe_backup(connection)
+            with _progress("Backing up", header.rows) as advance:
+                write_backup(connection, header, destination, advance)
     click.echo(
         f"Backed up {database.name}. Entries: {header.entries:,}. Keep the backup secret, "
         f"and keep a copy of {settings.signing_key_file} apart from it.",
@@ -74,7 +107,51 @@ def _is_replaceable(file: Path) -> bool:
         return False
     with file.open("rb") as existing:
         try:
-            backups.BackupReader(existing)
+            BackupReader(existing)
         except SetupError:
             return file.stat().st_size == 0
     return True
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"), required=False)
+@click.option("--in-place", is_flag=True, help="Go on with a database that was put back by other means.")
+def restore(file: IO[bytes] | None, in_place: bool) -> None:
+    """Load the backup in FILE, or with - on standard input, into an empty database.
+
+    It needs the log's signing key, and audits all that it loads. It adds a public `restore` entry to the
+    log, unless the checkpoint in the data folder shows that FILE lacks nothing.
+    """
+    if (file is None) != in_place:
+        raise click.UsageError("Give a backup FILE, or --in-place, but not both.")
+    settings, backup = Settings.from_environment(), BackupReader(file) if file else None
+    with closing(open_database(settings.database_url)) as database:
+        if in_place:
+            database.check_exists()
+            if sys.stdin.isatty():
+                click.confirm(f"Go on from {database.name}, and give up any newer copy for good?", abort=True)
+        try:
+            restored = restores.restore(database, settings, backup, _progress)
+        except AuditError as fault:
+            raise click.ClickException(f"Nothing was restored, since the audit failed: {fault}.") from None
+    click.echo(f"Restored and audited {database.name}. {_describe_audited(restored.audited)}")
+    if not restored.admitted:
+        click.echo("It has every entry that this node has seen, so no restore entry was logged.")
+    elif restored.seen > restored.audited.entries:
+        click.echo(f"A restore entry in the log admits the loss. Entries seen before: {restored.seen:,}.")
+    else:
+        click.echo("A restore entry in the log admits that entries may have been lost.")
+    click.echo("Repeat any erasures and revocations made since the backup: they are not in it.")
+
+
+@contextmanager
+def _progress(label: str, length: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal, and one line where output goes to a file."""
+    with click.progressbar(
+        length=length, label=label, file=sys.stderr, update_min_steps=max(1, length // 500)
+    ) as bar:
+        yield bar.update
+
+
+def _describe_audited(audited: Audited) -> str:
+    return " ".join(f"{name.capitalize()}: {count:,}." for name, count in audited._asdict().items())

@@ -4,11 +4,12 @@ import json
 
 import click
 
-from terning.actions import hosting, site_keys, webhooks
-from terning.actions.callers import the_operator
 from terning.cli.operator import read_name, running_service
+from terning.core.callers import identify_operator
+from terning.feeds import webhooks
+from terning.feeds.webhooks import Webhook
 from terning.records.fields import format_time
-from terning.store.webhooks import Webhook
+from terning.rooms import tokens
 from terning.verify.report import counted
 
 _SAVE_IT = "Only its hash is kept, so save it now."
@@ -24,7 +25,7 @@ def keys() -> None:
 def create(name: str) -> None:
     """Make a site key. It is printed this once, alone, on standard output."""
     with running_service(set_up=True) as service:
-        grant, token = site_keys.create_site_key(service, name)
+        grant, token = tokens.create_site_key(service, name)
     click.echo(f"Made the site key with id {grant.id} in {service.database.name}. {_SAVE_IT}", err=True)
     click.echo(token)
 
@@ -34,7 +35,7 @@ def list_keys() -> None:
     """List the site keys: id, time made, state, name, and how far behind any webhook is."""
     with running_service() as service:
         backlogs = webhooks.list_backlogs(service)
-        for key in site_keys.list_site_keys(service):
+        for key in tokens.list_site_keys(service):
             # Quoted, so that a line break in it makes no row.
             name = json.dumps(key.name, ensure_ascii=False)
             columns = [key.id, format_time(key.created_at), "revoked" if key.revoked else "active ", name]
@@ -57,8 +58,8 @@ def _describe_backlog(webhook: Webhook, behind: int, *, is_resting: bool) -> str
 def revoke(key: str) -> None:
     """Revoke a site key. Its rooms stay, and their own tokens go on working."""
     with running_service() as service:
-        grant = site_keys.find_site_key(service, key)
-        site_keys.revoke_site_key(service, grant)
+        grant = tokens.find_site_key(service, key)
+        tokens.revoke_site_key(service, grant)
     click.echo(f"Revoked the site key with id {grant.id}.")
 
 
@@ -71,11 +72,11 @@ def rotate(key: str, revoke_owners: bool) -> None:
     It is printed this once, alone, on standard output. The old key stops at once.
     """
     with running_service() as service:
-        grant = site_keys.find_site_key(service, key)
-        click.echo(site_keys.rotate_site_key(service, grant))
+        grant = tokens.find_site_key(service, key)
+        click.echo(tokens.rotate_site_key(service, grant))
         click.echo(f"Replaced the site key with id {grant.id}. {_SAVE_IT}", err=True)
         if revoke_owners:
-            rooms = counted(site_keys.revoke_owners(service, grant), "room")
+            rooms = counted(tokens.revoke_owners(service, grant), "room")
             click.echo(f"Revoked the owner's token of {rooms}.", err=True)
 
 
@@ -92,7 +93,7 @@ def set_webhook(key: str, url: str | None, remove: bool) -> None:
     if (url is None) != remove:
         raise click.UsageError("Give a URL, or --remove, but not both.")
     with running_service() as service:
-        grant = site_keys.find_site_key(service, key)
+        grant = tokens.find_site_key(service, key)
         whose = f"the site key with id {grant.id}"
         if url is None:
             was_there = webhooks.remove_webhook(service, grant)
@@ -119,6 +120,6 @@ def owner_token(room: str) -> None:
     The new one is printed this once, alone, on standard output. The old one stops at once.
     """
     with running_service() as service:
-        token = hosting.replace_owner_token(service, the_operator(service), None, room)
+        token = tokens.replace_owner_token(service, identify_operator(service), room)
     click.echo(f"Replaced the room's owner's token. {_SAVE_IT}", err=True)
     click.echo(token)

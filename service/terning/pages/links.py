@@ -8,8 +8,8 @@ from marshmallow import ValidationError, validate
 
 from terning import dice
 from terning.api.fields import UrlText
-from terning.api.setup_inputs import SetupQuery
-from terning.api.spelling import written
+from terning.api.formats.text import written
+from terning.api.inputs import SetupQuery
 from terning.dice.parser import restore_pluses
 from terning.dice.parser.scanner import dialect_named
 from terning.records.fields import MAX_FACE_NAME, MAX_FACES
@@ -31,7 +31,7 @@ RANGES: dict[str, dict[str, Any]] = {
 
 
 class BadLinkError(Exception):
-    """Its message is for the visitor. `start` is what to add to the roller's default start."""
+    """A link that sets up no dice. The message is for the visitor, and `start` adds to the default start."""
 
     def __init__(self, message: str, **start: Any) -> None:
         super().__init__(message)

@@ -4,28 +4,29 @@ from itertools import islice
 from typing import Any
 
 from terning import dice
-from terning.actions import history, public_log
-from terning.actions.access import Seen, may_read, see
-from terning.actions.callers import Caller
-from terning.actions.finding import find_roll, find_room
-from terning.api import marks
 from terning.api.context import public_url, service
-from terning.api.forum_text import RollLine
-from terning.api.spelling import setup_title
-from terning.pages import drawing
-from terning.runtime import pricing
-from terning.store.rolls import StoredRoll
-from terning.store.rooms import RoomState
+from terning.api.formats.marks import MarkedDie, counts_successes, marked_dice, modifier_of
+from terning.api.formats.text import RollLine, setup_title
+from terning.core import pricing
+from terning.core.access import RoomState, find_room, may_read
+from terning.core.callers import Caller
+from terning.rolls import history
+from terning.rolls.show import ShownRoll, redact
+from terning.rolls.stored import StoredRoll, find_roll
 from terning.words import Language
 
 _MOST_ROUNDS = 50
 _FOR_SCRIPTS = ("id", "room", "seq", "rounds", "status", "hidden", "erased")
 
+_SHAPES = (2, 4, 6, 8, 10, 12, 20, 100)
+_FATE_SIGNS = {-1: "−", 0: "", 1: "+"}
+_SIZES = ((3, "large"), (12, "medium"), (40, "small"))
+
 
 def describe(caller: Caller, roll_id: str, language: Language) -> dict[str, Any]:
     """The values for the template `roll`."""
     stored = find_roll(service(), roll_id)
-    seen, room = see(caller, stored), find_room(service(), stored.room.id)
+    seen, room = redact(caller, stored), find_room(service(), stored.room.id)
     line = RollLine.of(seen, public_url(), language)
     neighbours = [RollLine.of(other, public_url(), language) for other in _neighbours(caller, room, stored)]
     roll = line.roll
@@ -52,27 +53,30 @@ def describe(caller: Caller, roll_id: str, language: Language) -> dict[str, Any]
         "claims": _claims(seen),
         "markdown": line.markdown(),
         "bbcode": line.bbcode(),
-        "verifier_key": public_log.get_head(service()).verifier_key,
+        "verifier_key": service().read_head().verifier_key,
     }
 
 
-def _neighbours(caller: Caller, room: RoomState, roll: StoredRoll) -> list[Seen]:
+def _neighbours(caller: Caller, room: RoomState, roll: StoredRoll) -> list[ShownRoll]:
     """The rolls before and after it: in its room or, where the caller may not read that, in its turn."""
     if may_read(caller, room):
-        around = history.Filter(ascending=True, after=max(roll.seq - 2, 0), before=roll.seq + 2)
+        around = history.HistoryFilter(ascending=True, after=max(roll.seq - 2, 0), before=roll.seq + 2)
         return [
             each for each in history.read_page(service(), caller, room, around, 3).rolls if each.id != roll.id
         ]
-    before = [see(caller, find_roll(service(), roll.settings.parent))] if roll.settings.parent else []
-    return before + history.read_page(service(), caller, room, history.Filter(parent=roll.log_index), 1).rolls
+    before = [redact(caller, find_roll(service(), roll.settings.parent))] if roll.settings.parent else []
+    return (
+        before
+        + history.read_page(service(), caller, room, history.HistoryFilter(parent=roll.log_index), 1).rolls
+    )
 
 
 def _on_the_felt(caller: Caller, line: RollLine) -> dict[str, Any]:
     roll, language = line.roll, line.language
     tree = dice.parse(roll["notation"], strict=False)._tree
-    drawn = (roll["results"] or [])[:_MOST_ROUNDS]
-    caller.meter.spend(pricing.of_drawing(roll["notation"], drawn))
-    rounds = [list(marks.marked_dice(roll, result)) for result in drawn]
+    shown = (roll["results"] or [])[:_MOST_ROUNDS]
+    caller.meter.charge(pricing.of_rendering(roll["notation"], shown))
+    rounds = [list(marked_dice(roll, result)) for result in shown]
     first_round = rounds[0] if rounds else []
     results = line.results if roll.get("faces") else map(language.number, line.totals)
     return {
@@ -80,10 +84,10 @@ def _on_the_felt(caller: Caller, line: RollLine) -> dict[str, Any]:
         "rounds": rounds,
         "totals": line.totals[:_MOST_ROUNDS],
         "results": list(islice(results, _MOST_ROUNDS)),
-        "size": drawing.size_for(len(first_round)),
+        "size": _size_for(len(first_round)),
         "signed_sum": sum(die.signed_value for die in first_round if "dropped" not in die.marks),
-        "modifier": marks.modifier_of(tree),
-        "counts_successes": marks.counts_successes(tree),
+        "modifier": modifier_of(tree),
+        "counts_successes": counts_successes(tree),
     }
 
 
@@ -93,7 +97,7 @@ def room_name(caller: Caller, state: RoomState, language: Language) -> str:
     return (may_read(caller, state) and state.name) or language.text("room.unnamed")
 
 
-def _claims(seen: Seen) -> tuple[list[str], list[str]]:
+def _claims(seen: ShownRoll) -> tuple[list[str], list[str]]:
     """What the roll's proof shows and what it does not, as the ends of `proof.*` keys."""
     shown: list[str]
     if not isinstance(seen, StoredRoll):
@@ -105,3 +109,21 @@ def _claims(seen: Seen) -> tuple[list[str], list[str]]:
     else:
         shown, unshown = ["recomputable"], ["not_one_step"]
     return ["signed", "numbered", *shown], [*unshown, "not_identity", "not_fishing", "not_gambling"]
+
+
+def look_of(language: Language, die: MarkedDie) -> str:
+    """The classes that give a die its shape and colour. The script `die.js` gives the same."""
+    if die.name:
+        colours, name = language.text("example.colour.faces").lower().splitlines(), die.name.lower()
+        return f"named colour{colours.index(name)}" if name in colours else "named"
+    if die.term.fate:
+        return "d6"
+    return f"d{die.term.sides}" if die.term.sides in _SHAPES else "other"
+
+
+def face_of(die: MarkedDie) -> str:
+    return _FATE_SIGNS.get(die.value, str(die.value)) if die.term.fate else str(die.value)
+
+
+def _size_for(count: int) -> str:
+    return next((size for most, size in _SIZES if count <= most), "tiny")

@@ -7,16 +7,15 @@ import segno
 from flask import Blueprint, Response, request, url_for
 from werkzeug.exceptions import NotFound
 
-from terning.actions import public_log
-from terning.actions.finding import find_room
-from terning.api import parsing, problems
-from terning.api.context import public_url, service, stranger
+from terning.api import problems
+from terning.api.context import identify_stranger, public_url, service
+from terning.api.formats.text import setup_title
 from terning.api.present import room_url, share_url
-from terning.api.spelling import setup_title
-from terning.pages import installing, links, roll_page
-from terning.pages.language_choice import chosen_language, page_language
-from terning.pages.rendering import render
-from terning.runtime import pricing
+from terning.api.request_values import pay_for_parsing
+from terning.core import pricing
+from terning.core.access import find_room
+from terning.pages import assets, links, roll_page
+from terning.pages.render import chosen_language, page_language, render
 
 blueprint = Blueprint(
     "pages", __name__, template_folder="templates", static_folder="static", static_url_path="/assets"
@@ -40,13 +39,13 @@ def offline() -> Response:
 
 @blueprint.get("/service-worker.js")
 def service_worker() -> Response:
-    return Response(installing.service_worker(), mimetype="text/javascript")
+    return Response(assets.service_worker(), mimetype="text/javascript")
 
 
 @blueprint.get("/manifest.webmanifest")
 def manifest() -> Response:
     chosen = chosen_language()
-    described = installing.manifest(page_language(), url_for(".roller", lang=chosen and chosen.code))
+    described = assets.manifest(page_language(), url_for(".roller", lang=chosen and chosen.code))
     return Response(orjson.dumps(described), mimetype="application/manifest+json")
 
 
@@ -62,7 +61,7 @@ def rooms() -> Response:
 
 @blueprint.get("/rooms/<room_id>", strict_slashes=False)
 def room(room_id: str) -> Response:
-    caller, state = stranger(), find_room(service(), room_id)
+    caller, state = identify_stranger(), find_room(service(), room_id)
     return render(
         "room",
         roll_page.room_name(caller, state, page_language()),
@@ -77,20 +76,20 @@ def room(room_id: str) -> Response:
 
 @blueprint.get("/r/<roll_id>", strict_slashes=False)
 def roll(roll_id: str) -> Response:
-    return render("roll", **roll_page.describe(stranger(), roll_id, page_language()))
+    return render("roll", **roll_page.describe(identify_stranger(), roll_id, page_language()))
 
 
 @blueprint.get("/verify", strict_slashes=False)
 def verify() -> Response:
-    stranger()
-    verifier_key = public_log.get_head(service()).verifier_key
+    identify_stranger()
+    verifier_key = service().read_head().verifier_key
     return render("verify", page_language().text("verify.title"), verifier_key=verifier_key)
 
 
 @blueprint.get("/assets/qr.svg")
 def qr_code() -> Response:
-    """It draws only share links, so that this server's name vouches for no other address."""
-    caller = stranger()
+    """The QR code of a share link, and of nothing else, so that this server vouches for no other address."""
+    caller = identify_stranger()
     try:
         setup = links.linked_start(page_language())["setup"]
     except links.BadLinkError:
@@ -98,7 +97,7 @@ def qr_code() -> Response:
     link = share_url(
         public_url(), setup["notation"], setup["rounds"], setup["max_throws"], setup.get("faces")
     )
-    caller.meter.spend(pricing.of_computing(len(link) * _SECONDS_PER_QR_CHARACTER))
+    caller.meter.charge(pricing.of_computing(len(link) * _SECONDS_PER_QR_CHARACTER))
     image = BytesIO()
     try:
         segno.make_qr(link).save(image, kind="svg", light="white", omitsize=True)
@@ -108,7 +107,7 @@ def qr_code() -> Response:
 
 
 @blueprint.errorhandler(Exception)
-def apologise(error: Exception) -> Response:
+def error_page(error: Exception) -> Response:
     problem, text = problems.describe(error), page_language().text
     kind = problem.status if problem.status in (404, 410, 429) else 503
     response = render(
@@ -123,17 +122,17 @@ def apologise(error: Exception) -> Response:
 
 
 @blueprint.before_app_request
-def apologise_for_unknown_path() -> Response | None:
-    """A browser gets a page. Programs, and all paths of the API, get a problem."""
+def unknown_path() -> Response | None:
+    """Give a browser a page for an unknown path. Programs, and all paths of the API, get a problem."""
     error = request.routing_exception
     if not isinstance(error, NotFound) or request.path.startswith("/v1/"):
         return None
     wanted = request.accept_mimetypes.best_match((problems.MEDIA_TYPE, "text/html"))
-    return apologise(error) if wanted == "text/html" else None
+    return error_page(error) if wanted == "text/html" else None
 
 
 def _with_setup(template: str) -> Response:
-    parsing.pay_for_parsing(stranger().meter, links.linked_values(), len(request.query_string))
+    pay_for_parsing(identify_stranger().meter, links.linked_values(), len(request.query_string))
     language = page_language()
     title = language.text("roller.title")
     try:

@@ -16,18 +16,18 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 from prometheus_client import multiprocess
 
+from terning.admin.setup import prepare
 from terning.api.changes import read_messages
 from terning.app import create_app
+from terning.core.memory import return_large_blocks
+from terning.core.rate_limit import RateLimiter
+from terning.core.service import Service
+from terning.db import open_database
 from terning.errors import SetupError
+from terning.feeds.delivery import Sender
 from terning.logs import log_as_json
-from terning.runtime.memory_budget import return_large_blocks
-from terning.runtime.quota import Quota
-from terning.runtime.sender import Sender
-from terning.runtime.service import Service
 from terning.server.worker import DRAIN_SECONDS, MAX_REQUEST_LINE, Worker
 from terning.settings import SPARE_FILES, Settings, connection_limit
-from terning.store.database import open_database
-from terning.store.migrating import prepare
 
 # Longer than the 60 seconds of common load balancers, which would otherwise send into a closing connection.
 KEEP_ALIVE_SECONDS = 75
@@ -37,7 +37,7 @@ _log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
-    Quota(settings)  # Refuses a bad storage setting here, in one line, and not in each worker.
+    RateLimiter(settings)  # Refuses a bad storage setting here, in one line, and not in each worker.
     listener = _listen(host, port)
     # Closed before the fork, or the workers would share its connections.
     with closing(open_database(settings.database_url)) as database:

@@ -26,7 +26,7 @@ from terning.api.problems import MEDIA_TYPE, Problem, describe
 
 MAX_REQUEST_LINE = 8190
 DRAIN_SECONDS = 13
-# How long a client may pause in sending its body or in reading its answer.
+# How long a client may pause in sending its body or in reading its response.
 SLOW_CLIENT_SECONDS = 10
 _ACCEPTS_AT_ONCE = 16
 _SOCKET = "gunicorn.socket"
@@ -65,9 +65,9 @@ class Worker(GeventWorker):  # type: ignore[misc]
 
     def _drain(self) -> None:
         """Finish the requests under way. Listeners and idle connections are not waited for."""
-        service = self._application.extensions.get("terning")
-        if service:
-            service.listeners.close()
+        service, listeners = map(self._application.extensions.get, ("terning", "listeners"))
+        if listeners:
+            listeners.close()
         deadline = time.monotonic() + DRAIN_SECONDS
         gevent.sleep(0.05)  # For requests that have arrived and not yet been read.
         while self._under_way and time.monotonic() < deadline:
@@ -93,7 +93,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
                 client.settimeout(None)
 
     def handle_error(self, _request: Any, client: socket.socket, _address: Any, error: BaseException) -> None:
-        """Answer with a problem. gunicorn would answer in HTML, and log the request's path."""
+        """Respond with a problem. gunicorn would use HTML, and log the request's path."""
         if not isinstance(error, Exception):
             return
         problem = _as_problem(error)

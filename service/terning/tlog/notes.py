@@ -132,7 +132,7 @@ class SigningKey:
 
     def __init__(self, name: str, secret: bytes) -> None:
         self._private = nacl.signing.SigningKey(secret)
-        self._secret = secret
+        self.secret = secret
         self.verifier = VerifierKey(name, bytes(self._private.verify_key))
 
     @classmethod
@@ -148,18 +148,13 @@ class SigningKey:
         return key
 
     def encode(self) -> str:
-        material = encode_base64(_ED25519 + self._secret)
+        material = encode_base64(_ED25519 + self.secret)
         return f"{_PRIVATE_PREFIX}{self.verifier.name}+{self.verifier.key_id.hex()}+{material}"
 
     def sign(self, text: str) -> str:
         """Make a note of `text`, which ends in a line feed."""
         signature = self.verifier.key_id + self._private.sign(text.encode()).signature
         return f"{text}\n— {self.verifier.name} {encode_base64(signature)}\n"
-
-    def keyed_hash(self, purpose: str, *parts: str) -> bytes:
-        """A hash that every node of this log can compute, and a reader of its database cannot."""
-        message = "\0".join(("terning/v1", purpose, *parts)).encode()
-        return hashlib.blake2s(message, key=self._secret).digest()
 
 
 def _split_key(text: str) -> tuple[str, bytes]:

@@ -1,1 +1,0 @@
-"""What can be done with the service, and by whom, with no word of HTTP."""

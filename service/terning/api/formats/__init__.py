@@ -1,0 +1,1 @@
+"""Rolls for people and spreadsheets: tables, lines of text, and what happened to each die."""

@@ -1,0 +1,162 @@
+"""The tables of a roll's rounds, its frequencies and a room's history.
+
+A spreadsheet must read them as they are meant: numbers as numbers, and users' text as text.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import orjson
+from flask import Response
+
+from terning import dice
+from terning.api.formats.text import sum_lines
+from terning.api.responses import stream
+from terning.rolls.show import ShownRoll, Stub
+from terning.words import LANGUAGES
+
+MEDIA = {"tsv": "text/tab-separated-values", "csv": "text/csv", "text": "text/plain"}
+TABLE_MEDIA = (MEDIA["tsv"], MEDIA["csv"])
+
+Table = tuple[list[str], Iterable[list[Any]]]
+
+_FREQUENCIES = ("total", "observed", "expected", "probability", "stdev", "normal_low", "normal_high")
+_HISTORY = (
+    *("seq", "created_at", "player", "label", "notation", "round", "dice", "dropped", "sum", "total"),
+    *("throw", "status", "by", "id"),
+)
+
+_CHUNK_CHARACTERS = 32_000
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@－＋＝＠]")
+
+
+def table_response(
+    headings: Sequence[str], rows: Iterable[Sequence[Any]], format: str, locale: str, name: str
+) -> Response:
+    nordic_csv = format == "csv" and locale != "en"
+    delimiter = "\t" if format == "tsv" else ";" if nordic_csv else ","
+
+    def lines() -> Iterator[str]:
+        if nordic_csv:
+            yield "\ufeff"  # Without it Excel reads æ, ø and å in a legacy code page.
+        line = io.StringIO()
+        writer = csv.writer(line, delimiter=delimiter)
+        for row in chain([headings], rows):
+            line.seek(0)
+            line.truncate()
+            writer.writerow(row)
+            yield line.getvalue()
+
+    return text_response(lines(), format, f"{name}.csv" if format == "csv" else None)
+
+
+def text_response(lines: Iterable[str], format: str, filename: str | None = None) -> Response:
+    return stream(_chunks(lines), f"{MEDIA[format]}; charset=utf-8", filename)
+
+
+def _chunks(lines: Iterable[str]) -> Iterator[bytes]:
+    chunk = io.StringIO()
+    for line in lines:
+        chunk.write(line)
+        if chunk.tell() >= _CHUNK_CHARACTERS:
+            yield chunk.getvalue().encode()
+            chunk = io.StringIO()
+    yield chunk.getvalue().encode()
+
+
+def rounds_text(roll: dice.Roll, faces: Sequence[str] | None, locale: str) -> Iterator[str]:
+    if faces is None:
+        return (f"{line}\n" for line in sum_lines(roll, _column_name("dropped", locale)))
+    names = [" ".join(name.split()) for name in faces]  # A name's own line break must make no line.
+    return (f"{_as_text(', '.join(_named(result['dice'], names)))}\n" for result in roll._each_result())
+
+
+def rounds_table(roll: dice.Roll, faces: Sequence[str] | None, locale: str) -> Table:
+    """A row for each round. Each term has the columns of its longest, so explosions shift no other dice."""
+    widths, has_drops = [0] * len(roll.notation.terms), False
+    for result in roll._each_result():
+        widths, has_drops = list(map(max, widths, result["per_term"])), has_drops or bool(result["dropped"])
+    names = faces and [_as_text(name) or "" for name in faces]
+    dice_headings = [f"{_column_name('die', locale)} {number}" for number in range(1, sum(widths) + 1)]
+    last_headings = [_column_name(heading, locale) for heading in ["dropped"] * has_drops + ["sum", "total"]]
+
+    def rows() -> Iterator[list[Any]]:
+        for number, result in enumerate(roll._each_result(), 1):
+            cells, start, shown = [number], 0, _named(result["dice"], names)
+            for size, width in zip(result["per_term"], widths, strict=True):
+                cells += shown[start : start + size] + [None] * (width - size)
+                start += size
+            yield [*cells, *[_dropped(result)] * has_drops, result["sum"], result["total"]]
+
+    return [_column_name("round", locale), *dice_headings, *last_headings], rows()
+
+
+def frequencies_table(frequencies: bytes, locale: str) -> Table:
+    rows = (
+        [_decimal(row[name], locale) if isinstance(row[name], float) else row[name] for name in _FREQUENCIES]
+        for row in orjson.loads(frequencies)["rows"]
+    )
+    return [_column_name(heading, locale) for heading in _FREQUENCIES], rows
+
+
+def history_table(rolls: Iterable[ShownRoll], locale: str) -> Table:
+    rows = ([cells.get(name) for name in _HISTORY] for roll in rolls for cells in _history_rows(roll))
+    return [_column_name(heading, locale) for heading in _HISTORY], rows
+
+
+def _history_rows(roll: ShownRoll) -> Iterator[dict[str, Any]]:
+    """One row for each round, or one alone for a roll with no dice to show."""
+    cells: dict[str, Any] = {"seq": roll.seq, "player": _as_text(roll.player), "id": roll.id}
+    if isinstance(roll, Stub):
+        yield cells | {"created_at": roll.created_at, "status": "hidden"}
+        return
+    settings, outcome = roll.settings, roll.outcome
+    cells.update(
+        created_at=roll.body.time,
+        label=_as_text(roll.label),
+        notation=_as_text(settings.notation),
+        throw=settings.throw,
+        status="open" if roll.is_open else "done",
+        by=settings.by,
+    )
+    if outcome is None:
+        yield cells
+    elif outcome.results is None:
+        yield from (
+            cells | {"round": number, "total": total} for number, total in enumerate(outcome.read_totals(), 1)
+        )
+    else:
+        for number, result in enumerate(orjson.loads(outcome.results), 1):
+            shown = _listed(_named(result["dice"], roll.faces), ", " if roll.faces else " ")
+            yield cells | result | {"round": number, "dice": shown, "dropped": _dropped(result)}
+
+
+def _named(values: list[int], faces: Sequence[str] | None) -> list[Any]:
+    return [faces[value - 1] for value in values] if faces else values
+
+
+def _dropped(result: dict[str, Any]) -> str | None:
+    return _listed([result["dice"][position] for position in result["dropped"]])
+
+
+def _listed(values: list[Any], separator: str = " ") -> str | None:
+    """The values in brackets, or a spreadsheet would take `5 100` for a number and `3 4 5` for a date."""
+    return f"[{separator.join(map(str, values))}]" if values else None
+
+
+def _column_name(column: str, locale: str) -> str:
+    return LANGUAGES[locale].text(f"column.{column}")
+
+
+def _as_text(text: str | None) -> str | None:
+    """A user's text as a cell. One that starts like a formula gets the spreadsheets' mark for text."""
+    return f"'{text}" if text and _FORMULA.match(text) else text
+
+
+def _decimal(number: float, locale: str) -> str:
+    """A number as a cell. Only the decimal sign is local: no spreadsheet reads a Unicode minus."""
+    return f"{number:.12g}".replace(".", LANGUAGES[locale].decimal_sign)

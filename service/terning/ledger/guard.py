@@ -1,0 +1,142 @@
+"""The restore guard. A database that has lost entries would sign a second entry with the same index.
+
+Each node therefore remembers the newest checkpoint that it has seen, in memory and in its data
+folder, and writes only to a database that extends it.
+"""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import orjson
+from sqlalchemy import Connection
+
+from terning.db.concurrency import run_in_thread
+from terning.db.database import Database, name_of
+from terning.db.files import FileLock, replace_file
+from terning.errors import SetupError
+from terning.ledger.log import Head, node_reader, read_head
+from terning.tlog import merkle
+from terning.tlog.notes import Checkpoint, VerifierKey, note_text
+
+
+class SeenHead(NamedTuple):
+    """A checkpoint that this node has seen.
+
+    The later of two is the greater. The time of the last restore comes first, since a restore may shrink
+    the log.
+    """
+
+    restored_at: int
+    size: int
+    checkpoint: str
+
+    @classmethod
+    def of(cls, head: Head) -> Self:
+        return cls(head.restored_at, head.size, head.checkpoint)
+
+
+NOTHING_SEEN = SeenHead(0, 0, "")
+
+
+class Guard:
+    def __init__(self, data_dir: Path, key: VerifierKey) -> None:
+        self._path = data_dir / "checkpoint.json"
+        self._key = key
+        self._newest = NOTHING_SEEN
+
+    def saved(self) -> SeenHead:
+        try:
+            saved = orjson.loads(self._path.read_bytes())
+            checkpoint = Checkpoint.decode(self._key.open(saved["checkpoint"]))
+            return SeenHead(int(saved["restored_at"]), checkpoint.size, saved["checkpoint"])
+        except FileNotFoundError:
+            return NOTHING_SEEN
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise SetupError(
+                f"{self._path} is damaged, or belongs to a log with another signing key. Use the key that "
+                "goes with this data folder, or remove that file if the folder is to serve this log."
+            ) from None
+
+    def recall(self) -> SeenHead:
+        """The newest checkpoint that any of this node's processes has seen.
+
+        Call this before reading the head, or a commit in between would look like a loss.
+        """
+        self._newest = max(self._newest, self.saved())
+        return self._newest
+
+    @property
+    def newest(self) -> SeenHead:
+        return self._newest
+
+    def check(
+        self, connection: Connection, head: Head, seen: SeenHead, read: merkle.ReadNodes | None = None
+    ) -> None:
+        """Raise unless the log has this node's key, and either extends `seen` or was restored since.
+
+        `read` gives the tree's nodes, where they have been read already.
+        """
+        check_key(head.verifier_key, self._key)
+        if head.restored_at <= seen.restored_at and not extends(read or node_reader(connection), head, seen):
+            raise SetupError(
+                f"The database {name_of(connection)} does not extend the log that this node has "
+                f"seen ({seen.size:,} entries; the database has {head.size:,}). Check TERNING_DATABASE_URL. "
+                "Only if the newer database is lost for good, admit that in the log: `terning restore "
+                "BACKUP` into an empty database, or `terning restore --in-place` to go on with this one."
+            )
+
+    def check_at_start(self, connection: Connection) -> None:
+        # The key first: with a wrong key the saved checkpoint would be blamed instead.
+        check_key(read_head(connection).verifier_key, self._key)
+        seen = self.recall()
+        self.check(connection, read_head(connection), seen)
+
+    def note(self, head: Head) -> None:
+        """Remember a head, which must be committed and checked."""
+        self._newest = max(self._newest, SeenHead.of(head))
+
+    def inspect(self, database: Database) -> Head:
+        """Check the database against all that this node's processes have seen."""
+        seen = self.recall()
+        with database.read() as connection:
+            head = read_head(connection)
+            self.check(connection, head, seen)
+        self.note(head)
+        return head
+
+    def save(self) -> None:
+        if self._newest > self.saved():
+            run_in_thread(self._save_if_newer)
+
+    def _save_if_newer(self) -> None:
+        lock = FileLock(self._path.with_suffix(".lock"))
+        lock.acquire()
+        try:
+            newest = self._newest
+            if newest > self.saved():
+                with replace_file(self._path) as file:
+                    file.write(
+                        orjson.dumps({"restored_at": newest.restored_at, "checkpoint": newest.checkpoint})
+                    )
+        finally:
+            lock.release()
+
+
+def check_key(expected: str, key: VerifierKey, holder: str = "log") -> None:
+    if expected != key.encode():
+        raise SetupError(
+            f"This node's signing key is not the {holder}'s, which expects {expected}. "
+            "Set TERNING_SIGNING_KEY_FILE to a copy of the key that the log was made with."
+        )
+
+
+def extends(read: merkle.ReadNodes, head: Head, seen: SeenHead) -> bool:
+    if seen.size == 0 or head.checkpoint == seen.checkpoint:
+        return True
+    if head.size <= seen.size:
+        return False
+    try:
+        root = merkle.root_at(seen.size, read)
+    except KeyError:  # An entry is gone from the middle.
+        return False
+    return root == Checkpoint.decode(note_text(seen.checkpoint)).root

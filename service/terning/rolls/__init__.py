@@ -1,0 +1,1 @@
+"""Rolls: making them, finishing them in a second step, revealing them, and reading them back."""

@@ -1,0 +1,1 @@
+"""Statistics of what was thrown, and exact odds."""

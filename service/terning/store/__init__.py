@@ -1,1 +1,0 @@
-"""Everything that is kept: the database, its one writer, and the files in the data folder."""
