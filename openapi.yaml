@@ -3,7 +3,7 @@ info:
     Dice that nobody has to take on trust. Every roll is stored, numbered and signed before it is answered.
 
     A form will do in place of a JSON body, except for a batch. Unknown fields and parameters are refused.
-    Errors are RFC 9457 problems. Later releases may add fields to any answer.
+    Errors are RFC 9457 problems. Later releases may add fields to any response.
   title: Terning
   version: 2.0.0
 tags:
@@ -28,8 +28,8 @@ paths:
       tags:
       - rolls
       summary: Roll in the lobby
-      description: The lobby takes no token, and everything in it is public, labels too. The answer comes only once
-        the roll is on the disk and in the signed log.
+      description: The lobby takes no token, and everything in it is public, labels too. The response comes only
+        once the roll is on the disk and in the signed log.
       security:
       - {}
       - token: []
@@ -275,7 +275,7 @@ paths:
       tags:
       - history
       summary: List a room's rolls
-      description: As CSV or TSV the answer is every match, whatever the `limit`, with a row for each round. Add
+      description: As CSV or TSV the response is every match, whatever the `limit`, with a row for each round. Add
         `format=csv` or `format=tsv` to the query for a table in place of the JSON, and `locale=da` or `locale=nb`
         for Nordic headings and decimal commas.
       security:
@@ -598,7 +598,7 @@ paths:
       tags:
       - rolls
       summary: Finish a two-step roll
-      description: The seeds are all that it takes. Doing it again gives the same answer.
+      description: The seeds are all that it takes. Doing it again gives the same response.
       security:
       - {}
       - token: []
@@ -868,7 +868,7 @@ paths:
         required: false
       - in: query
         name: format
-        description: The form of the answer.
+        description: The form of the response.
         schema:
           type: string
           default: tsv
@@ -1061,7 +1061,7 @@ paths:
         required: false
       - in: query
         name: sides
-        description: Only this die. One answer lists at most 100,000 faces.
+        description: Only this die. One response lists at most 100,000 faces.
         schema:
           type: integer
           minimum: 2
@@ -1343,7 +1343,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/RoomChanges'
+              $ref: '#/components/schemas/RoomUpdate'
             example:
               name: Saturday Yatzy
       responses:
@@ -1493,7 +1493,7 @@ paths:
       - rooms
       summary: Replace the owner's token
       description: 'The old one stops at once. Send an Idempotency-Key of at least 22 random characters: if the
-        answer is lost, the old token and that key get the new token again for an hour.'
+        response is lost, the old token and that key get the new token again for an hour.'
       security:
       - token: []
       parameters:
@@ -1839,8 +1839,8 @@ paths:
       tags:
       - rooms
       summary: Erase a name in all of a site key's rooms
-      description: The answer lists each room in which the name stood, or still stands in a label, in another case
-        or in the room's name.
+      description: The response lists each room in which the name stood, or still stands in a label, in another
+        case or in the room's name.
       security:
       - token: []
       parameters:
@@ -2740,7 +2740,7 @@ components:
           description: The log entry, as a signed note.
           examples:
           - |
-            terning-entry/v1
+            terning-entry/v2
             log terning/3f9a1c0b7d2e4a58
             index 0
             room 7802fcdc61963ae3257d6a5d695d7fc893e667d6fa8d2aa962c27cdcc72bfd75
@@ -2749,8 +2749,9 @@ components:
             seq 1
             prev 0000000000000000000000000000000000000000000000000000000000000000
             body c7292316498b5967929519007248d7f35e7e095953ca191369e77fe73521b296
+            ref 0000000000000000000000000000000000000000000000000000000000000000
 
-            — terning/3f9a1c0b7d2e4a58 Q3MDieSOOb5o/EwPaTdS9iVCPqOQRcqN3I9RrjFJC818hsEM8goiMduDP/JOPFEYPvF7M9t7t4OuS3kfdjM8KRIBUQM=
+            — terning/3f9a1c0b7d2e4a58 Q3MDibfx79meJbR5lRyfFbcKVvsUa6Hzlalp0fznSRQEQpFOUJnoPXLnWmp2ZFhYnhOovkzHPGhGpxslJEkEhCztBQA=
         body:
           type:
           - string
@@ -3031,7 +3032,7 @@ components:
         share_url: https://dice.example/?notation=4d6kh3%2B2
         records:
         - receipt: |
-            terning-entry/v1
+            terning-entry/v2
             log terning/3f9a1c0b7d2e4a58
             index 0
             room 7802fcdc61963ae3257d6a5d695d7fc893e667d6fa8d2aa962c27cdcc72bfd75
@@ -3040,8 +3041,9 @@ components:
             seq 1
             prev 0000000000000000000000000000000000000000000000000000000000000000
             body c7292316498b5967929519007248d7f35e7e095953ca191369e77fe73521b296
+            ref 0000000000000000000000000000000000000000000000000000000000000000
 
-            — terning/3f9a1c0b7d2e4a58 Q3MDieSOOb5o/EwPaTdS9iVCPqOQRcqN3I9RrjFJC818hsEM8goiMduDP/JOPFEYPvF7M9t7t4OuS3kfdjM8KRIBUQM=
+            — terning/3f9a1c0b7d2e4a58 Q3MDibfx79meJbR5lRyfFbcKVvsUa6Hzlalp0fznSRQEQpFOUJnoPXLnWmp2ZFhYnhOovkzHPGhGpxslJEkEhCztBQA=
           body: '{"id":"9tQ2xk7VbN4mR8cW1pLs5A","time":"2026-01-05T18:30:12.345Z","by":"owner","notation":"4d6kh3+2","rounds":1,"hidden":false,"max_throws":null,"parent":null,"throw":1,"held":[],"text":null,"server_seed":"000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f","draws":[[4,6]],"digest":"82b1dadfae5e6899e18d9775f9123790000566e600c961dbc17fe66f16a8db33"}'
           text: null
     NewBatch:
@@ -3133,7 +3135,7 @@ components:
           description: The log entry, as a signed note.
           examples:
           - |
-            terning-entry/v1
+            terning-entry/v2
             log terning/3f9a1c0b7d2e4a58
             index 0
             room 7802fcdc61963ae3257d6a5d695d7fc893e667d6fa8d2aa962c27cdcc72bfd75
@@ -3142,8 +3144,9 @@ components:
             seq 1
             prev 0000000000000000000000000000000000000000000000000000000000000000
             body c7292316498b5967929519007248d7f35e7e095953ca191369e77fe73521b296
+            ref 0000000000000000000000000000000000000000000000000000000000000000
 
-            — terning/3f9a1c0b7d2e4a58 Q3MDieSOOb5o/EwPaTdS9iVCPqOQRcqN3I9RrjFJC818hsEM8goiMduDP/JOPFEYPvF7M9t7t4OuS3kfdjM8KRIBUQM=
+            — terning/3f9a1c0b7d2e4a58 Q3MDibfx79meJbR5lRyfFbcKVvsUa6Hzlalp0fznSRQEQpFOUJnoPXLnWmp2ZFhYnhOovkzHPGhGpxslJEkEhCztBQA=
         body:
           type:
           - string
@@ -3370,9 +3373,9 @@ components:
           - |
             terning/3f9a1c0b7d2e4a58
             1
-            5AOQQTvZpRMUmWknAWn6LpGc7RS/x1UJ/NtNFL//jd4=
+            lswt5TpFZQsvd9M6mgNfRaXqVDsji37pPdNSumVx2fk=
 
-            — terning/3f9a1c0b7d2e4a58 Q3MDibM8c98SmQI253ZsLmx1NTvROuxGpK8C7chrUkE4IvpZqjGGhTmCLrPhJLb7YGOxTQJlyL7l/UTz+r5yeL+xGQM=
+            — terning/3f9a1c0b7d2e4a58 Q3MDicHOamd8zvF6rvPNtW69ZBemxumYW/rhogUX5ga8ZkJCEDJXH7CX3knjiuBoiDKoD3z4k5LKw8fNzRU7rEJoWwk=
       required:
       - by
       - checkpoint
@@ -3443,7 +3446,7 @@ components:
         share_url: https://dice.example/?notation=4d6kh3%2B2
         records:
         - receipt: |
-            terning-entry/v1
+            terning-entry/v2
             log terning/3f9a1c0b7d2e4a58
             index 0
             room 7802fcdc61963ae3257d6a5d695d7fc893e667d6fa8d2aa962c27cdcc72bfd75
@@ -3452,17 +3455,18 @@ components:
             seq 1
             prev 0000000000000000000000000000000000000000000000000000000000000000
             body c7292316498b5967929519007248d7f35e7e095953ca191369e77fe73521b296
+            ref 0000000000000000000000000000000000000000000000000000000000000000
 
-            — terning/3f9a1c0b7d2e4a58 Q3MDieSOOb5o/EwPaTdS9iVCPqOQRcqN3I9RrjFJC818hsEM8goiMduDP/JOPFEYPvF7M9t7t4OuS3kfdjM8KRIBUQM=
+            — terning/3f9a1c0b7d2e4a58 Q3MDibfx79meJbR5lRyfFbcKVvsUa6Hzlalp0fznSRQEQpFOUJnoPXLnWmp2ZFhYnhOovkzHPGhGpxslJEkEhCztBQA=
           body: '{"id":"9tQ2xk7VbN4mR8cW1pLs5A","time":"2026-01-05T18:30:12.345Z","by":"owner","notation":"4d6kh3+2","rounds":1,"hidden":false,"max_throws":null,"parent":null,"throw":1,"held":[],"text":null,"server_seed":"000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f","draws":[[4,6]],"digest":"82b1dadfae5e6899e18d9775f9123790000566e600c961dbc17fe66f16a8db33"}'
           text: null
           path: []
         checkpoint: |
           terning/3f9a1c0b7d2e4a58
           1
-          5AOQQTvZpRMUmWknAWn6LpGc7RS/x1UJ/NtNFL//jd4=
+          lswt5TpFZQsvd9M6mgNfRaXqVDsji37pPdNSumVx2fk=
 
-          — terning/3f9a1c0b7d2e4a58 Q3MDibM8c98SmQI253ZsLmx1NTvROuxGpK8C7chrUkE4IvpZqjGGhTmCLrPhJLb7YGOxTQJlyL7l/UTz+r5yeL+xGQM=
+          — terning/3f9a1c0b7d2e4a58 Q3MDicHOamd8zvF6rvPNtW69ZBemxumYW/rhogUX5ga8ZkJCEDJXH7CX3knjiuBoiDKoD3z4k5LKw8fNzRU7rEJoWwk=
     Frequency:
       type: object
       properties:
@@ -3971,7 +3975,7 @@ components:
           role: owner
           id: null
           name: null
-    RoomChanges:
+    RoomUpdate:
       type: object
       properties:
         name:
@@ -4276,7 +4280,7 @@ components:
           type: string
           description: The leaf hash of its entry in the log, in hex.
           examples:
-          - e40390413bd9a513149969270169fa2e919ced14bfc75509fcdb4d14bfff8dde
+          - 96cc2de53a45650b2f77d33a9a035f45a5ea543b238b7ee93dd352ba6571d9f9
         type:
           type: string
           description: '`roll.created`, `roll.updated`, `rolls.erased`, `room.closed`, `room.deleted` or `log.restored`.
@@ -4347,7 +4351,7 @@ components:
           type: string
           description: Opaque. Send it as `after` to get what follows this page.
           examples:
-          - iJ5oi_WfIiSwuOEzAAAAAAAAAAAAAAAAAAAAAOQDkEE72aUTFJlpJwFp-i6RnO0Uv8dVCfzbTRS__43e
+          - zcMiG3dDIzXDG0DxAAAAAAAAAAAAAAAAAAAAAJbMLeU6RWULL3fTOpoDX0Wl6lQ7I4t-6T3TUrplcdn5
       required:
       - cursor
       - data
@@ -4573,9 +4577,9 @@ components:
           - |
             terning/3f9a1c0b7d2e4a58
             1
-            5AOQQTvZpRMUmWknAWn6LpGc7RS/x1UJ/NtNFL//jd4=
+            lswt5TpFZQsvd9M6mgNfRaXqVDsji37pPdNSumVx2fk=
 
-            — terning/3f9a1c0b7d2e4a58 Q3MDibM8c98SmQI253ZsLmx1NTvROuxGpK8C7chrUkE4IvpZqjGGhTmCLrPhJLb7YGOxTQJlyL7l/UTz+r5yeL+xGQM=
+            — terning/3f9a1c0b7d2e4a58 Q3MDicHOamd8zvF6rvPNtW69ZBemxumYW/rhogUX5ga8ZkJCEDJXH7CX3knjiuBoiDKoD3z4k5LKw8fNzRU7rEJoWwk=
       required:
       - checkpoint
       - keys
@@ -4589,7 +4593,7 @@ components:
           description: Receipts, in the log's order.
           examples:
           - - |
-              terning-entry/v1
+              terning-entry/v2
               log terning/3f9a1c0b7d2e4a58
               index 0
               room 7802fcdc61963ae3257d6a5d695d7fc893e667d6fa8d2aa962c27cdcc72bfd75
@@ -4598,8 +4602,9 @@ components:
               seq 1
               prev 0000000000000000000000000000000000000000000000000000000000000000
               body c7292316498b5967929519007248d7f35e7e095953ca191369e77fe73521b296
+              ref 0000000000000000000000000000000000000000000000000000000000000000
 
-              — terning/3f9a1c0b7d2e4a58 Q3MDieSOOb5o/EwPaTdS9iVCPqOQRcqN3I9RrjFJC818hsEM8goiMduDP/JOPFEYPvF7M9t7t4OuS3kfdjM8KRIBUQM=
+              — terning/3f9a1c0b7d2e4a58 Q3MDibfx79meJbR5lRyfFbcKVvsUa6Hzlalp0fznSRQEQpFOUJnoPXLnWmp2ZFhYnhOovkzHPGhGpxslJEkEhCztBQA=
           items:
             type: string
       required:
@@ -4780,7 +4785,7 @@ components:
       schema:
         type: string
     Idempotent-Replayed:
-      description: '`true` when this repeats the answer to an earlier request.'
+      description: '`true` when this repeats the response to an earlier request.'
       schema:
         type: string
     RateLimit:
