@@ -33,6 +33,7 @@ from terning.feeds.webhooks import (
     read_held,
     secret_of,
 )
+from terning.ledger.keys import Secrets
 from terning.ledger.transaction import now
 
 TRY_SECONDS = 10
@@ -83,7 +84,7 @@ class Sender:
     def __init__(self, service: Service, read: ReadMessages) -> None:
         self._service = service
         self._read = read
-        self._poster = Poster(service)
+        self._poster = Poster(service.secrets)
         self._closed = Event()
         self._deliveries: dict[str, gevent.Greenlet] = {}
         # Names would otherwise be looked up on the threads that SQLite commits on.
@@ -212,8 +213,8 @@ class _Delivery:
 class Poster:
     """Keeps a worker's connections to receivers. It needs gevent, since httpx2 limits no try's whole time."""
 
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, derived: Secrets) -> None:
+        self._derived = derived
 
     @cached_property
     def _http(self) -> httpx2.Client:
@@ -242,7 +243,7 @@ class Poster:
             raise DeliveryError(f"status {response.status_code}")
 
     def _headers(self, webhook: Webhook, message: Message) -> dict[str, str]:
-        signer = standardwebhooks.Webhook(secret_of(self._service, webhook.site_key, webhook.salt))
+        signer = standardwebhooks.Webhook(secret_of(self._derived, webhook.site_key, webhook.salt))
         sent_at = datetime.now(UTC)
         return {
             "content-type": "application/json",

@@ -19,6 +19,7 @@ from terning.db.statements import Lookup, Need
 from terning.db.tables import site_entries, tokens, webhooks
 from terning.errors import InvalidError
 from terning.feeds.changes import EVERY_SITE, newest_retraction
+from terning.ledger.keys import Secrets
 from terning.ledger.transaction import Transaction, Write
 
 LEASE_MILLISECONDS = 15_000
@@ -66,7 +67,9 @@ def set_webhook(service: Service, key: Grant, url: str) -> NewWebhook:
         raise InvalidError(
             "url", "Give a whole http or https address, such as https://example.org/dice-hook."
         )
-    return NewWebhook(secret_of(service, key.id, salt), service.writer.commit(SetWebhook(key.id, url, salt)))
+    return NewWebhook(
+        secret_of(service.secrets, key.id, salt), service.writer.commit(SetWebhook(key.id, url, salt))
+    )
 
 
 def remove_webhook(service: Service, key: Grant) -> bool:
@@ -79,8 +82,8 @@ def list_backlogs(service: Service) -> dict[str, tuple[Webhook, int]]:
         return read_backlogs(connection)
 
 
-def secret_of(service: Service, site_key: str, salt: str) -> str:
-    return f"whsec_{b64encode(service.secrets.derive('webhook', site_key, salt)).decode()}"
+def secret_of(derived: Secrets, site_key: str, salt: str) -> str:
+    return f"whsec_{b64encode(derived.derive('webhook', site_key, salt)).decode()}"
 
 
 def _can_post_to(url: str) -> bool:
