@@ -65,7 +65,7 @@ def test_of_a_deleted_room_only_the_deletion_is_left(app, is_freed):
     if is_freed:
         delete(owner)
     else:
-        with mock.patch("terning.actions.ending.free_room"):  # As if cut short.
+        with mock.patch("terning.rooms.delete.free_room"):  # As if cut short.
             delete(owner)
     [change] = Mirror(site).catch_up(app).changes
     assert (change["type"], change["room"], change["data"]) == ("room.deleted", owner.room, {"last_seq": 5})
@@ -94,7 +94,7 @@ def test_large_rolls_shorten_a_page_and_are_paid_for(make_app):
     before = points_left(site.get("/v1/log"))
     history = points_left(site.get(f"{owner.path}/rolls"))
     assert history - points_left(site.get("/v1/changes")) == before - history > 1
-    with mock.patch("terning.actions.syncing.MAX_PAGE_SIZE", 100_000):
+    with mock.patch("terning.feeds.changes.MAX_PAGE_SIZE", 100_000):
         page = site.read("/v1/changes")
     assert (len(page["data"]), page["has_more"]) == (2, True)
 

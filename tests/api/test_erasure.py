@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from terning.actions import erasing
+from terning.rooms import erase as erasures
 from tests.support.app import overtake
 from tests.support.client import expect
 from tests.support.evidence import export, kind, records, sql, stored, storing_nothing, verify
@@ -151,7 +151,7 @@ def test_a_reroll_during_a_long_erasure_loses_the_text_too(app, twin, owner, wha
         if next(writes) == 1:
             made.append(owner.on(twin).reroll(owner.on(twin).reroll(first)))
 
-    with mock.patch.object(erasing, "_ROWS_PER_STEP", 1), app.before_each_write(reroll_after_the_first_step):
+    with mock.patch.object(erasures, "_ROWS_PER_STEP", 1), app.before_each_write(reroll_after_the_first_step):
         owner.erase(key="k", **what)
     assert made[0]["label"] == LABEL
     assert LABEL not in all_answers(owner, owner.room)

@@ -2,10 +2,12 @@ import itertools
 import json
 import resource
 import signal
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
+from unittest import mock
 
 import pytest
 
@@ -120,3 +122,12 @@ def test_shutdown_ends_every_stream_and_does_not_wait(make_node):
         node.stop()
         # A stream that was cut, and not ended, would raise here.
         assert [list(listener) for listener in listeners] == [[]] * 20
+
+
+def test_listeners_are_woken_again_after_any_error(make_app):
+    owner = make_app().start().client.new_room()
+    with Listener(owner, owner.room) as listener:
+        with mock.patch("terning.feeds.listeners.read_head", side_effect=RuntimeError) as broken:
+            eventually(lambda: broken.called, "the poller to fail")
+        threading.Timer(0.3, owner.roll).start()
+        assert next(listener)[1]["seq"] == 1

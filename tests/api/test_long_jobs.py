@@ -4,8 +4,9 @@ import itertools
 
 import pytest
 
-from terning.actions import ending, erasing, revealing
 from terning.errors import UnavailableError
+from terning.rolls import reveal
+from terning.rooms import delete, erase
 from tests.support.app import overtake
 from tests.support.client import expect
 from tests.support.evidence import export, kind, records, sql, tables, verify
@@ -14,9 +15,9 @@ from tests.support.two_step import commits, new_seeds
 
 @pytest.fixture(autouse=True)
 def short_steps(monkeypatch):
-    monkeypatch.setattr(erasing, "_ROWS_PER_STEP", 3)
-    monkeypatch.setattr(ending, "_ROWS_PER_STEP", 3)
-    monkeypatch.setattr(revealing, "_THROWS_PER_STEP", 3)
+    monkeypatch.setattr(erase, "_ROWS_PER_STEP", 3)
+    monkeypatch.setattr(delete, "_ROWS_PER_STEP", 3)
+    monkeypatch.setattr(reveal, "_THROWS_PER_STEP", 3)
 
 
 def cut_short(app, allowed, request):

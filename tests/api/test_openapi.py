@@ -28,7 +28,7 @@ def test_the_committed_description_is_current_and_valid(sqlite_app):
 
 def test_answers_are_open_to_new_fields_and_requests_are_not():
     schemas = describe_api()["components"]["schemas"]
-    requests = {operation.takes.__name__ for operation in DECLARED.values()}
+    requests = {operation.schema.__name__ for operation in DECLARED.values()}
     closed = {name for name, schema in schemas.items() if schema.get("additionalProperties") is False}
     assert closed == requests & schemas.keys() > {"NewRoll"}
 

@@ -3,6 +3,7 @@ from functools import partial
 
 import pytest
 
+from terning.api.operations import _meant
 from tests.support.app import race
 from tests.support.client import expect
 from tests.support.evidence import sql
@@ -114,3 +115,7 @@ def test_a_token_is_not_shown_again_once_revoked_or_after_an_hour(app, api, owne
     with sql(app) as connection:
         connection.execute(f"UPDATE rooms SET created_at = created_at - 3600001 WHERE id = '{room['id']}'")
     assert "hour" in expect(api.post("/v1/rooms", key=key), 409)["detail"]
+
+
+def test_a_fingerprint_drops_what_is_unset_and_keeps_a_zero():
+    assert _meant({"a": None, "b": False, "c": [], "d": [{"min": 0, "max": None}]}) == {"d": [{"min": 0}]}

@@ -2,8 +2,8 @@ from unittest import mock
 
 import pytest
 
-from terning.actions import searching
 from terning.errors import UnavailableError
+from terning.rooms import mentions
 from tests.support.client import expect
 from tests.support.evidence import export, stored, storing_nothing, verify
 
@@ -22,7 +22,7 @@ def counts(answer):
 
 @pytest.fixture(autouse=True)
 def _small_steps():
-    with mock.patch.multiple(searching, _ROOMS_PER_STEP=2, _ROLLS_PER_STEP=4):
+    with mock.patch.multiple(mentions, _ROOMS_PER_STEP=2, _ROLLS_PER_STEP=4):
         yield
 
 

@@ -8,9 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from terning.db import open_database, sqlite
 from terning.errors import SetupError
-from terning.store import sqlite
-from terning.store.database import open_database
 from tests.support.client import expect
 from tests.support.evidence import sql, stored
 

@@ -8,10 +8,9 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
+from terning.db import open_database, postgres_session
+from terning.db.statements import Statement, run_together
 from terning.errors import UnavailableError
-from terning.store import postgres_session
-from terning.store.database import open_database
-from terning.store.statements import Statement, exchange
 from tests.support.client import expect
 from tests.support.evidence import export, sql, verify
 from tests.support.game import play
@@ -79,7 +78,7 @@ def test_an_idle_connection_holds_none_of_a_poolers_servers(address, tmp_path):
         # The readers' connection and the writer's take turns on the one server.
         for way in [database.read, database.write] * 2:
             with way() as connection:
-                assert exchange(connection, [Statement(text("SELECT 1"))]) == [[(1,)]]
+                assert run_together(connection, [Statement(text("SELECT 1"))]) == [[(1,)]]
 
 
 def test_a_standby_is_not_ready_and_is_left_as_soon_as_the_address_moves_on(own_postgres, make_app):

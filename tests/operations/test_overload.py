@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from terning.store.writer import MAX_WAITING
+from terning.ledger.writer import MAX_WAITING
 from tests.support.commands import invoke
 from tests.support.evidence import sql
 from tests.support.programs import eventually
@@ -23,9 +23,9 @@ ROLL = (
 IMPATIENT = """
 from gevent import monkey; monkey.patch_all()
 import os; os.environ["PROMETHEUS_MULTIPROC_DIR"] = "."  # As `serve` sets it before these imports.
-from terning.actions import listening
+from terning.feeds import events
 from terning.server import master, worker
-master.KEEP_ALIVE_SECONDS, worker.SLOW_CLIENT_SECONDS, listening.HEARTBEAT_SECONDS = 3, 2, 1
+master.KEEP_ALIVE_SECONDS, worker.SLOW_CLIENT_SECONDS, events.HEARTBEAT_SECONDS = 3, 2, 1
 from terning.cli import main; main()
 """
 HURRY = 30

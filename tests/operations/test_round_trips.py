@@ -8,7 +8,7 @@ import pytest
 from prometheus_client import REGISTRY
 from sqlalchemy import text
 
-from terning.store.database import open_database
+from terning.db import open_database
 from tests.support.app import race
 from tests.support.client import expect
 from tests.support.relay import Relay

@@ -4,8 +4,7 @@ import pytest
 from alembic.config import Config
 from alembic.script import ScriptDirectory
 
-from terning.store import migrating
-from terning.store.database import open_database
+from terning.db import open_database, schema
 from tests.support.client import expect
 from tests.support.evidence import sql, tables
 
@@ -23,7 +22,7 @@ def test_the_migrations_file_names_are_their_revisions():
     config = Config()
     config.set_main_option("script_location", "terning_migrations:")
     newest_first = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-    assert newest_first == migrating.REVISIONS[::-1]
+    assert newest_first == schema.REVISIONS[::-1]
 
 
 @pytest.mark.parametrize("revision", ["3f2a9c1b7d10", "0001"])
@@ -41,13 +40,13 @@ def test_release_1s_revision_is_taken_over(new_app, others):
     new_app.data_dir.mkdir()
     database = open_database(new_app.database_url)
     with database.exclusive() as connection:
-        migrating.upgrade(connection, "0001")
+        schema.upgrade(connection, "0001")
     database.close()
     rows = (f"INSERT INTO alembic_version VALUES ('{revision}')" for (revision,) in [("0001",), *others])
     run_sql(new_app, "DROP TABLE terning_version", SHARED, *rows)
     new_app.run("migrate")
     after = tables(new_app)
-    assert after["terning_version"] == [(migrating.REVISIONS[-1],)]
+    assert after["terning_version"] == [(schema.REVISIONS[-1],)]
     assert after.get("alembic_version") == (others or None)
 
 

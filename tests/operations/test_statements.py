@@ -20,9 +20,9 @@ from sqlalchemy import (
     update,
 )
 
+from terning.db import open_database
+from terning.db.statements import Insertion, Statement, run_together
 from terning.errors import UnavailableError
-from terning.store.database import open_database
-from terning.store.statements import Insertion, Statement, exchange
 
 things = Table(
     "things",
@@ -50,7 +50,7 @@ def store(request, database, tmp_path):
 
 def stored(store):
     with store.read() as connection:
-        return exchange(connection, [ALL])[0]
+        return run_together(connection, [ALL])[0]
 
 
 def test_steps_run_in_order_and_give_their_rows(store):
@@ -71,18 +71,20 @@ def test_steps_run_in_order_and_give_their_rows(store):
     ]
     for _ in range(8):  # The driver prepares a statement that it has seen five times.
         with store.write() as connection:
-            assert exchange(connection, [step for step, _ in steps[:-1]]) == [rows for _, rows in steps[:-1]]
+            assert run_together(connection, [step for step, _ in steps[:-1]]) == [
+                rows for _, rows in steps[:-1]
+            ]
         assert stored(store) == [ROWS[0], (2, b"\xff", "Bo", True)]
         with store.write() as connection:
-            assert exchange(connection, [steps[-1][0]], commit=True) == [[]]
+            assert run_together(connection, [steps[-1][0]], commit=True) == [[]]
         assert stored(store) == []
 
 
 def test_a_write_that_fails_stores_nothing(store):
     with pytest.raises(exc.IntegrityError), store.write() as connection:
-        exchange(connection, [FILL, FILL], commit=True)
+        run_together(connection, [FILL, FILL], commit=True)
     for first_statement in (
-        lambda connection: exchange(connection, [FILL]),
+        lambda connection: run_together(connection, [FILL]),
         lambda connection: connection.execute(things.insert(), FILL.rows[0]),
         lambda connection: connection.execute(things.insert(), FILL.rows),
     ):
@@ -104,4 +106,4 @@ def test_a_mistake_in_our_sql_is_no_outage_but_a_database_without_our_tables_is(
     with pytest.raises(raised), store.read() as connection:
         connection.execute(text(sql))
     with pytest.raises(raised), store.write() as connection:
-        exchange(connection, [Statement(text(sql))])
+        run_together(connection, [Statement(text(sql))])

@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from terning import dice
-from terning.api import marks, spelling
+from terning.api.formats import marks
+from terning.api.formats import text as spelling
 from terning.dice import fit
 from terning.words import LANGUAGES
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from terning.pages import installing
+from terning.pages import assets
 
 
 def test_the_roller_opens_with_no_server_and_takes_no_old_file_while_there_is_one(visit, make_node):
@@ -31,7 +31,7 @@ def test_the_roller_opens_with_no_server_and_takes_no_old_file_while_there_is_on
 
 def test_an_upgrade_changes_the_service_worker(reader, monkeypatch):
     before = reader.get("/service-worker.js").text
-    monkeypatch.setattr(installing, "_digest", lambda: "another version")
+    monkeypatch.setattr(assets, "_digest", lambda: "another version")
     assert reader.get("/service-worker.js").text != before
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from terning.runtime.posting import secret_of
-from terning.store.keyfile import read_key
+from terning.feeds.webhooks import secret_of
+from terning.ledger.keys import read_keys
 from tests.releases.comparing import assert_still_holds
 from tests.support.app import days_ago
 from tests.support.client import Member, expect
@@ -86,5 +86,6 @@ def test_a_webhook_keeps_its_secret(make_app):
     with sql(app) as connection:
         [(site_key, salt)] = connection.execute("SELECT site_key, salt FROM webhooks")
     assert (
-        secret_of(read_key(app.data_dir / "signing.key"), site_key, salt) == facts_of("v2")["webhook_secret"]
+        secret_of(read_keys(app.data_dir / "signing.key").secrets, site_key, salt)
+        == facts_of("v2")["webhook_secret"]
     )

@@ -8,8 +8,8 @@ import psycopg
 import pytest
 
 from terning.admin.audit import audit
-from terning.store.database import open_database
-from terning.store.keyfile import read_key
+from terning.db import open_database
+from terning.ledger.keys import read_keys
 from terning.tlog.errors import AuditError
 from tests.support.app import App
 from tests.support.evidence import sql
@@ -88,7 +88,7 @@ def tamper(node, statement):
 
 
 def assert_audit_finds(node, fault):
-    key = read_key(node.data_dir / "signing.key")
+    key = read_keys(node.data_dir / "signing.key")
     with (
         closing(open_database(node.database_url)) as database,
         database.snapshot() as connection,

@@ -3,8 +3,8 @@ from contextlib import closing
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from terning.store.database import open_database
-from terning.store.tables import metadata
+from terning.db import open_database
+from terning.db.tables import metadata
 from terning_migrations import VERSION_TABLE
 from tests.support.commands import invoke
 from tests.support.evidence import sql

@@ -4,8 +4,8 @@ import sqlite3
 
 from sqlalchemy import Engine, event
 
-from terning.store import webhooks
-from terning.store.database import open_database
+from terning.db import open_database
+from terning.feeds import webhooks
 from tests.support.evidence import sql
 from tests.support.game import play
 

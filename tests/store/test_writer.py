@@ -5,13 +5,13 @@ from contextlib import closing
 import pytest
 from sqlalchemy import exc
 
-from terning.refusals import DeclinedError
-from terning.store.database import open_database
-from terning.store.guard import Guard
-from terning.store.keyfile import read_key
-from terning.store.room_writes import AddRoom, NoChange
-from terning.store.transaction import Write
-from terning.store.writer import Writer
+from terning.db import open_database
+from terning.errors import DeclinedError
+from terning.ledger.guard import Guard
+from terning.ledger.keys import read_keys
+from terning.ledger.transaction import NoChange, Write
+from terning.ledger.writer import Writer
+from terning.rooms.manage import AddRoom
 from tests.support.evidence import sql
 from tests.support.programs import eventually
 
@@ -19,7 +19,7 @@ from tests.support.programs import eventually
 @pytest.fixture
 def writer(new_app):
     new_app.run("migrate")
-    key = read_key(new_app.data_dir / "signing.key")
+    key = read_keys(new_app.data_dir / "signing.key").signing
     with (
         closing(open_database(new_app.database_url)) as database,
         closing(Writer(database, key, Guard(new_app.data_dir, key.verifier))) as writer,

@@ -12,7 +12,7 @@ from unittest import mock
 from werkzeug.wsgi import ClosingIterator
 
 from terning.app import create_app
-from terning.runtime.service import Service
+from terning.core.service import Service
 from terning.settings import Settings
 from tests.support import wsgi
 from tests.support.commands import invoke, surroundings

@@ -120,7 +120,6 @@ export interface Roll {
   faces?: string[];
   seeds?: LogRecord[];
   waiting_for?: number[];
-  named_by_owner?: boolean;
 }
 
 /** A roll whose dice are thrown, shown and checked. */

@@ -43,22 +43,23 @@ def body_values(schema: Input, meter: Meter) -> dict[str, Any]:
     try:
         values = _decode_body(schema, body)
     except (HTTPException, ValidationError):
-        meter.debit(pricing.of_parsing(len(body), 0))
+        meter.debit(pricing.of_parsing(len(body)))
         raise
     pay_for_parsing(meter, values, len(body))
     return values
 
 
 def pay_for_parsing(meter: Meter, values: Mapping[str, Any], size: int) -> None:
-    """Pay for a long request, or long notation in it, before the schema reads that."""
+    """Pay for a long request, or long notation or lists in it, before the schema reads that."""
     if size < pricing.FREE_REQUEST_BYTES:
         return
     rolls = values.get("rolls")
     requests = [values, *(rolls if isinstance(rolls, list) else ())]
     notations = (each.get("notation") for each in requests if isinstance(each, Mapping))
-    points = pricing.of_parsing(
-        size, sum(min(len(text), MAX_LENGTH) for text in notations if isinstance(text, str))
-    )
+    characters = sum(min(len(text), MAX_LENGTH) for text in notations if isinstance(text, str))
+    fields = (value for each in requests if isinstance(each, Mapping) for value in each.values())
+    items = sum(len(value) for value in fields if isinstance(value, list) and value is not rolls)
+    points = pricing.of_parsing(size, characters, items)
     if points:  # A free body skips the meter, so that its replay works with no points left.
         meter.charge(points)
 

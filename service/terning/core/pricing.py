@@ -19,6 +19,7 @@ _ROLLER_SECONDS_PER_POINT = 0.0066  # The roller's estimates are high.
 _SECONDS_PER_POINT = 0.001
 _NOTATION_CHARACTERS_PER_POINT = FREE_REQUEST_BYTES = 100
 _BYTES_PARSED_PER_POINT = 4_000
+_LIST_ITEMS_PER_POINT = 200
 _ROLLS_READ_PER_POINT = 20
 _BYTES_READ_PER_POINT = 50_000
 _BYTES_SENT_PER_POINT = 4_000_000
@@ -116,8 +117,12 @@ def of_scanning(rows: int) -> float:
     return rows / _ROWS_SCANNED_PER_POINT
 
 
-def of_parsing(size: int, notation_characters: int) -> int:
-    return size // _BYTES_PARSED_PER_POINT + notation_characters // _NOTATION_CHARACTERS_PER_POINT
+def of_parsing(size: int, notation_characters: int = 0, list_items: int = 0) -> int:
+    return (
+        size // _BYTES_PARSED_PER_POINT
+        + notation_characters // _NOTATION_CHARACTERS_PER_POINT
+        + list_items // _LIST_ITEMS_PER_POINT
+    )
 
 
 def of_computing(seconds: float) -> float:
