@@ -14,6 +14,7 @@ _NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.add_column("chains", sa.Column("members_only", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("webhooks", sa.Column("paused", sa.Boolean, nullable=False, server_default=sa.false()))
     _move_room_names()
     _let_players_set_refs()
     _note_turns()

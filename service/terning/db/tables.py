@@ -138,6 +138,7 @@ webhooks = Table(
     Column("free_at", Number, nullable=False),
     Column("failures", Integer, nullable=False),
     Column("failure", Text),
+    Column("paused", Boolean, nullable=False, server_default=false()),
 )
 
 texts = Table(
