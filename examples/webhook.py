@@ -20,6 +20,9 @@ handled: set[str] = set()
 
 
 def handle(change: Change) -> None:
+    if change["type"] == "change.too_large":
+        print(f"Get roll {change['data']['roll']} with the site key.", flush=True)
+        return
     if not change["type"].startswith("roll."):
         print(change["type"], change["room"], flush=True)
         return
@@ -30,6 +33,8 @@ def handle(change: Change) -> None:
         return
     if roll["results"]:
         print(f"Roll {roll['seq']}: {roll['notation']} gave {roll['results'][0]['total']}", flush=True)
+    elif roll["omitted"] == "size":  # `get_roll` has every die.
+        print(f"Roll {roll['seq']}: {roll['notation']} gave too many dice to post", flush=True)
 
 
 class Receiver(BaseHTTPRequestHandler):

@@ -4,8 +4,12 @@ import signal
 import threading
 import time
 
+import orjson
 import pytest
 
+from terning.client import Terning
+from terning.feeds.delivery import parse_retry_after
+from terning.feeds.webhooks import Failure, Webhook
 from tests.support.client import expect
 from tests.support.commands import invoke
 from tests.support.evidence import stored
@@ -13,6 +17,7 @@ from tests.support.mirror import Mirror
 from tests.support.postgres import pgbouncer
 from tests.support.programs import eventually
 from tests.support.receiver import Receiver, answer
+from tests.support.two_step import commits, finish, new_seeds, send_seed
 
 
 @pytest.fixture
@@ -101,7 +106,7 @@ def test_a_receiver_that_is_down_fails_and_hangs_gets_all_in_order_and_delays_no
     assert receiver.paths == {"/hook?password=hunter2"}
     wait_until_stored(node)
     logs = node.log + second.log
-    assert all(cause in logs for cause in ("status 307", "no answer in 10 seconds", "no valid HTTP answer"))
+    assert all(cause in logs for cause in ("status 307", "no answer in 15 seconds", "no valid HTTP answer"))
     assert not any(word in logs for word in ("hunter2", f":{receiver.port}", "whsec_", "Traceback"))
     assert receiver.secret.removeprefix("whsec_").encode() not in stored(node)
 
@@ -166,9 +171,125 @@ def test_an_address_that_cannot_be_posted_to_is_refused(sqlite_app):
     sqlite_app.new_site("typos")
     for url in ("", "localhost/hook", "ftp://localhost", "http://", "http://localhost:99999", "http://[::1"):
         assert "http or https address" in sqlite_app.refusal("keys", "webhook", "typos", url)
-    for arguments in ([], ["http://localhost", "--remove"]):
-        assert "not both" in sqlite_app.run("keys", "webhook", "typos", *arguments, check=False).stderr
+    for arguments in ([], ["http://localhost", "--remove"], ["http://localhost", "--resume"]):
+        assert "just one" in sqlite_app.run("keys", "webhook", "typos", *arguments, check=False).stderr
+    assert "Give the site key" in sqlite_app.run("keys", "webhook", "--remove", check=False).stderr
     assert backlog(sqlite_app, "typos") == ""
+
+
+def test_large_rolls_are_cut_to_a_form_that_still_checks(sqlite_server, receiver):
+    site = new_site(sqlite_server, "large")
+    owner = site.new_room()
+    receiver.subscribe(sqlite_server, site).start()
+    rolls = [
+        owner.roll("1000d6"),
+        owner.roll("1000d100rr<=99"),
+        owner.roll("1d6", rounds=1000),
+        owner.roll("1d100", faces=[f"{face:骰<20}" for face in range(100)]),
+        owner.roll("+".join(["d4"] * 120) + "+d66", rounds=8, strict=False),
+    ]
+    no_results = {"results": None, "omitted": "size"}
+    left_out = [{}, no_results, no_results, {"share_url": None}, {}]
+    changes = receiver.wait_for(5)
+    assert [change["data"] for change in changes] == [a | b for a, b in zip(rolls, left_out, strict=True)]
+    assert all(len(orjson.dumps(change)) <= 20_000 for change in changes)
+    assert [change["data"] for change in site.read("/v1/changes")["data"]] == rolls
+    with Terning(sqlite_server.url, key=sqlite_server.key) as dice:
+        for change in changes:
+            dice.check(change["data"])
+    invoke(sqlite_server, "keys", "webhook", "large", "--remove")
+
+
+def test_the_largest_roll_is_under_the_stated_size_and_a_413_blocks_nothing(sqlite_server, receiver):
+    site, seeds = new_site(sqlite_server, "largest"), new_seeds(8)
+    owner, wide = site.new_room(), "\x01"  # JSON has no longer character.
+    text = {"player": wide * 80, "label": wide * 200, "faces": [wide * 24] * 100}
+    first = owner.roll("1000d100", hidden=True, max_throws=1_000_000, ref="a" * 80, **text)
+    again = {"hold": list(range(1, 1000)), "client_commits": commits(seeds), "ref": "b" * 80}
+    roll = expect(owner.post(f"/v1/rolls/{first['id']}/reroll", **again), 201)
+    for seed in seeds[:-1]:
+        send_seed(owner, roll, seed)
+    finish(owner, roll, seeds)
+    receiver.subscribe(sqlite_server, site).script = [answer(204), answer(413)]
+    expect(owner.post(f"/v1/rolls/{roll['id']}/reveal"), 200)
+    owner.roll()
+    receiver.start().wait_for(3)
+
+    sizes = [len(orjson.dumps(change)) for change in receiver.tries]
+    assert 50_000 < max(sizes) < 64_000
+    _, refused, fallback, following = receiver.tries
+    assert fallback == refused | {"type": "change.too_large", "data": {"roll": refused["data"]["id"]}}
+    assert following["data"]["seq"] == 3
+    with Terning(sqlite_server.url, key=sqlite_server.key) as dice:
+        dice.check(receiver.tries[sizes.index(max(sizes))]["data"])
+    invoke(sqlite_server, "keys", "webhook", "largest", "--remove")
+
+
+def test_a_receiver_is_left_alone_for_as_long_as_it_asks(sqlite_server, receiver):
+    site, times = new_site(sqlite_server, "busy"), []
+
+    def busy_for(seconds):
+        def step(handler):
+            times.append(time.monotonic())
+            return answer(429, **{"Retry-After": seconds})(handler)
+
+        return step
+
+    receiver.subscribe(sqlite_server, site).start().script = [busy_for(2), busy_for(86_400)]
+    site.new_room().roll()
+    eventually(lambda: "429, with a wait of 3600 s" in backlog(sqlite_server, "busy"), "the second try")
+    assert times[1] - times[0] >= 2
+    assert len(receiver.tries) == 2
+    receiver.subscribe(sqlite_server, site).wait_for(1)
+    invoke(sqlite_server, "keys", "webhook", "busy", "--remove")
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"),
+    [
+        ("120", 120),
+        ("1.5", 2),
+        pytest.param("9" * 5000, 3600, id="huge"),
+        ("Thu, 01 Jan 2026 00:01:30 GMT", 90),
+        ("Thursday, 01-Jan-26 00:01:30 GMT", 90),
+        ("Thu Jan  1 00:01:30 2026", 90),
+        ("Fri, 31 Dec 9999 23:59:59 GMT", 3600),
+        ("Wed, 31 Dec 2025 00:00:00 GMT", 0),
+        *((garbage, 0) for garbage in ("", "-5", "soon", "nan", "²", "1 Jan 99999999999999999999 00:00 GMT")),
+    ],
+)
+def test_retry_after_is_seconds_or_a_date_up_to_an_hour(header, seconds):
+    assert parse_retry_after(header, 1_767_225_600) == seconds
+
+
+def test_waits_vary_and_only_a_time_beyond_them_is_put_down_to_a_wrong_clock():
+    for failures, longest in ((0, 500), (3, 4_000), (1000, 60_000)):
+        waits = {Failure("status 500").wait(failures) for _ in range(100)}
+        assert longest / 2 <= min(waits) < max(waits) <= longest
+    failed = Webhook("site", "url", "salt", 0, free_at=Failure("status 429", 3600).wait(1000), failures=1)
+    assert not failed.is_free(0)
+    assert failed.is_free(failed.free_at)
+    assert failed.is_free(-3_600_000)
+    assert failed._replace(holder="a worker").is_free(0)
+    assert failed._replace(failures=0).is_free(0)
+
+
+def test_the_operator_resumes_one_webhook_or_all(new_app, make_app):
+    for name in "abcd":
+        new_app.run("keys", "create", name)
+        new_app.run("keys", "webhook", name, "http://127.0.0.1/never-served")
+    new_app.run("backup", "backup.gz")
+    copy = make_app(signing_key_file=new_app.data_dir / "signing.key")
+    copy.run("restore", new_app.folder / "backup.gz")
+    for arguments, told, paused in (
+        (["--resume", "a"], "Resumed", "bcd"),
+        (["a", "--resume"], "no paused webhook", "bcd"),
+        (["b", "http://127.0.0.1/nor-this"], "whsec_", "cd"),
+        (["--resume"], "Resumed", ""),
+        (["--resume"], "No webhook is paused", ""),
+    ):
+        assert told in copy.run("keys", "webhook", *arguments).stdout
+        assert [name for name in "abcd" if "paused" in backlog(copy, name)] == list(paused)
 
 
 @pytest.fixture(params=["sqlite, killed", "pgbouncer, frozen"])
@@ -224,6 +345,10 @@ def test_a_backup_carries_the_webhook_and_the_site_hears_of_the_restore(node, po
     invoke(node, "restore", "backup.gz")
     assert backlog(node).startswith("webhook 2 behind")
     owner.on(node.start(workers=1)).roll(label="anew")
+    eventually(lambda: "keys webhook --resume" in node.log, "the warning")
+    time.sleep(0.6)
+    assert (backlog(node), len(receiver.tries)) == ("webhook 3 behind, paused since a restore", 2)
+    invoke(node, "keys", "webhook", "--resume")
     receiver.wait_for(4)
     told = [change["data"].get("label", change["type"]) for change in receiver.taken]
     assert told == [None, "lost", None, "log.restored", "anew"]

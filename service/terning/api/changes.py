@@ -26,6 +26,13 @@ _TYPES = {
     Kind.RESTORE: "log.restored",
 }
 
+# The size that Standard Webhooks advises a body to stay under.
+_WEBHOOK_BYTES = 20_000
+# Leaving out so little would only cost the site a request.
+_RESULTS_ALWAYS_SENT_BYTES = 1_000
+_NO_EXTRAS: dict[str, Any] = {"share_url": None, "notices": []}
+_NO_RESULTS = {"results": None, "omitted": "size"}
+
 
 @get(
     blueprint,
@@ -50,9 +57,26 @@ def list_changes(caller: Caller, limit: int, after: str | None = None) -> Respon
 def read_messages(running: Service, base_url: str, site_key: str, after: int) -> MessagePage:
     """A site's next few changes as its webhook posts them."""
     page = changes.read_for_webhook(running, site_key, after)
-    bodies = ((change.entry.log_index, _change_json(change, base_url)) for change in page.changes)
-    messages = [Message(index, body["id"], orjson.dumps(body)) for index, body in bodies]
-    return MessagePage(messages, page.reached, page.has_more)
+    return MessagePage([_message(change, base_url) for change in page.changes], page.reached, page.has_more)
+
+
+def _message(change: changes.SiteChange, base_url: str) -> Message:
+    index, whole = change.entry.log_index, _change_json(change, base_url)
+    if isinstance(change.about, Body):
+        return Message(index, whole["id"], orjson.dumps(whole))
+    fallback = whole | {"type": "change.too_large", "data": {"roll": change.about.id}}
+    return Message(index, whole["id"], _encode_to_fit(whole), orjson.dumps(fallback))
+
+
+def _encode_to_fit(change: dict[str, Any]) -> bytes:
+    """A roll's change with as little left out as makes it fit, or else the most. Each form passes a check."""
+    roll = change["data"]
+    no_results = _NO_RESULTS if len(orjson.dumps(roll["results"])) > _RESULTS_ALWAYS_SENT_BYTES else {}
+    for left_out in ({}, _NO_EXTRAS, no_results, _NO_EXTRAS | no_results):
+        body = orjson.dumps(change | {"data": roll | left_out})
+        if len(body) <= _WEBHOOK_BYTES:
+            break
+    return body
 
 
 def _change_json(change: changes.SiteChange, base_url: str) -> dict[str, Any]:

@@ -46,9 +46,11 @@ def list_keys() -> None:
 
 def _describe_backlog(webhook: Webhook, behind: int, *, is_resting: bool) -> str:
     described = f"webhook {behind} behind"
+    if webhook.paused:
+        described += ", paused since a restore"
     if is_resting:
         return f"{described}, resting"
-    if webhook.failures:
+    if webhook.failures and not webhook.paused:
         return f"{described}, failed {counted(webhook.failures, 'time')}: {webhook.failure}"
     return described
 
@@ -81,17 +83,23 @@ def rotate(key: str, revoke_owners: bool) -> None:
 
 
 @keys.command("webhook")
-@click.argument("key", metavar="ID_NAME_OR_KEY")
+@click.argument("key", metavar="[ID_NAME_OR_KEY]", required=False)
 @click.argument("url", required=False)
 @click.option("--remove", is_flag=True, help="End the webhook, and drop what it has not delivered.")
-def set_webhook(key: str, url: str | None, remove: bool) -> None:
+@click.option("--resume", is_flag=True, help="Go on after a restore has paused it. With no key, resume all.")
+def set_webhook(key: str | None, url: str | None, remove: bool, resume: bool) -> None:
     """Have `terning serve` post a site key's changes to URL from now on, as Standard Webhooks.
 
     The signing secret is printed this once, alone, on standard output. To change the address or the secret,
-    run this again: nothing that is still undelivered is lost.
+    run this again: nothing that is still undelivered is lost, and a paused webhook resumes.
     """
-    if (url is None) != remove:
-        raise click.UsageError("Give a URL, or --remove, but not both.")
+    if (url is not None) + remove + resume != 1:
+        raise click.UsageError("Give just one of a URL, --remove and --resume.")
+    if resume:
+        _resume_webhooks(key)
+        return
+    if key is None:
+        raise click.UsageError("Give the site key whose webhook is to be removed.")
     with running_service() as service:
         grant = tokens.find_site_key(service, key)
         whose = f"the site key with id {grant.id}"
@@ -110,6 +118,18 @@ def set_webhook(key: str, url: str | None, remove: bool) -> None:
     if grant.revoked:
         click.echo("The key is revoked, so the webhook rests until `terning keys rotate`.", err=True)
     click.echo(secret)
+
+
+def _resume_webhooks(key: str | None) -> None:
+    with running_service() as service:
+        grant = None if key is None else tokens.find_site_key(service, key)
+        resumed = webhooks.resume_webhooks(service, grant)
+    for site_key in resumed:
+        click.echo(f"Resumed the webhook of the site key with id {site_key}.")
+    if not resumed:
+        click.echo(
+            f"The site key with id {grant.id} has no paused webhook." if grant else "No webhook is paused."
+        )
 
 
 @keys.command("owner-token")

@@ -4,13 +4,16 @@ Nothing is queued: what is sent is read from the log, from the webhook's stored 
 """
 
 import logging
+import math
 import secrets
 import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from functools import cached_property
+from http import HTTPStatus
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import NamedTuple
 
@@ -25,6 +28,8 @@ from terning.errors import SetupError, UnavailableError
 from terning.feeds.changes import START
 from terning.feeds.webhooks import (
     LEASE_MILLISECONDS,
+    MAX_RETRY_AFTER_SECONDS,
+    Failure,
     Lease,
     ReportDelivery,
     TakeLease,
@@ -36,7 +41,7 @@ from terning.feeds.webhooks import (
 from terning.ledger.keys import Secrets
 from terning.ledger.transaction import now
 
-TRY_SECONDS = 10
+TRY_SECONDS = 15
 # A response's body means nothing. It is read only so that the connection can be used again.
 _BODY_SECONDS, _BODY_BYTES = 0.5, 65_536
 
@@ -60,6 +65,8 @@ class Message(NamedTuple):
     log_index: int
     id: str
     body: bytes
+    fallback: bytes | None = None
+    """A short body, for a receiver that refuses `body` as too large."""
 
 
 class MessagePage(NamedTuple):
@@ -76,6 +83,13 @@ ReadMessages = Callable[[str, int], MessagePage]
 
 class DeliveryError(Exception):
     """The receiver did not take a change. The cause is fit for the log: it quotes no address or response."""
+
+    def __init__(self, cause: str, status: int | None = None, retry_after: int = 0) -> None:
+        super().__init__(cause)
+        self.status = status
+        self.failure = Failure(
+            f"{cause}, with a wait of {retry_after} s" if retry_after else cause, retry_after
+        )
 
 
 class Sender:
@@ -100,10 +114,17 @@ class Sender:
         gevent.joinall(deliveries, _PARTING_SECONDS)
 
     def _poll(self) -> None:
-        pause = _POLL_SECONDS
-        while not self._closed.wait(pause):
+        interval, was_paused = _POLL_SECONDS, False
+        while not self._closed.wait(interval):
             active = self._read_active()
-            pause = _POLL_SECONDS if active else _POLL_SECONDS_WITH_NONE
+            interval = _POLL_SECONDS if active else _POLL_SECONDS_WITH_NONE
+            is_paused = any(webhook.paused for webhook in active)
+            if is_paused and not was_paused:
+                _log.warning(
+                    "Webhooks are paused since a restore, and their sites hear nothing. Unless this is a "
+                    "trial copy, run `terning keys webhook --resume`."
+                )
+            was_paused = is_paused
             for webhook, is_behind in active.items():
                 if is_behind and webhook.is_free(now()) and webhook.site_key not in self._deliveries:
                     self._deliveries[webhook.site_key] = gevent.spawn(self._deliver, webhook.site_key)
@@ -150,10 +171,12 @@ class _Delivery:
             while not closed.is_set() and self._step_or_wait():
                 pass
         except DeliveryError as error:
-            failure = str(error)
-            _log.warning("A webhook failed, and will be tried again: %s.", failure, extra=self._log_fields)
+            failure = error.failure
+            _log.warning(
+                "A webhook failed, and will be tried again: %s.", failure.cause, extra=self._log_fields
+            )
         except Exception as error:
-            failure = "a fault of the server's"
+            failure = Failure("a fault of the server's")
             _log.error("A webhook could not be sent.", exc_info=error, extra=self._log_fields)
         finally:
             self._report(is_last=True, failure=failure)
@@ -184,9 +207,24 @@ class _Delivery:
         if retraction != self._retraction or not self._page:
             return self._read_page(retraction)
         if time.monotonic() < self._renewed_at + _LAST_START_SECONDS:
-            self._poster.post(webhook, self._page[0])
-            self._advance(self._page.popleft().log_index)
+            self._post_next(webhook)
         return True
+
+    def _post_next(self, webhook: Webhook) -> None:
+        message = self._page[0]
+        try:
+            self._poster.post(webhook, message)
+        except DeliveryError as error:
+            if error.status != HTTPStatus.REQUEST_ENTITY_TOO_LARGE or message.fallback is None:
+                raise
+            _log.warning(
+                "A webhook's receiver refused a roll of %d bytes as too large, and gets only its id.",
+                len(message.body),
+                extra=self._log_fields,
+            )
+            self._page[0] = message._replace(body=message.fallback, fallback=None)
+        else:
+            self._advance(self._page.popleft().log_index)
 
     def _read_page(self, retraction: int) -> bool:
         if not self._has_more:
@@ -203,7 +241,7 @@ class _Delivery:
         self._lease = self._lease._replace(delivered=index if self._page else self._page_end)
         self._busy_at = time.monotonic()
 
-    def _report(self, *, is_last: bool = False, failure: str | None = None) -> bool:
+    def _report(self, *, is_last: bool = False, failure: Failure | None = None) -> bool:
         asked_at, lease = time.monotonic(), self._lease
         is_held = self._service.writer.commit(ReportDelivery(lease.site_key, lease, is_last, failure))
         self._renewed_at = asked_at
@@ -240,7 +278,8 @@ class Poster:
             raise DeliveryError("no valid HTTP answer") from None
         _discard_body(response)
         if not response.is_success:
-            raise DeliveryError(f"status {response.status_code}")
+            status, retry_after = response.status_code, response.headers.get("retry-after", "")
+            raise DeliveryError(f"status {status}", status, parse_retry_after(retry_after, time.time()))
 
     def _headers(self, webhook: Webhook, message: Message) -> dict[str, str]:
         signer = standardwebhooks.Webhook(secret_of(self._derived, webhook.site_key, webhook.salt))
@@ -252,6 +291,19 @@ class Poster:
             "webhook-timestamp": str(int(sent_at.timestamp())),
             "webhook-signature": signer.sign(message.id, sent_at, message.body),
         }
+
+
+def parse_retry_after(header: str, unix_time: float) -> int:
+    """The seconds that a `Retry-After` asks for, up to the cap. It is 0 unless it is a number or a date."""
+    try:
+        if header.replace(".", "", 1).isdecimal():
+            seconds = float(header)
+        else:
+            date = parsedate_to_datetime(header)
+            seconds = date.replace(tzinfo=date.tzinfo or UTC).timestamp() - unix_time
+    except (ValueError, OverflowError):
+        return 0
+    return math.ceil(min(max(seconds, 0), MAX_RETRY_AFTER_SECONDS))
 
 
 def _discard_body(response: httpx2.Response) -> None:

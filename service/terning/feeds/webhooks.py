@@ -4,6 +4,7 @@ A lease is a row and a time, not a lock of a session, so it works through a pool
 holder dies or freezes.
 """
 
+import random
 import secrets
 from base64 import b64encode
 from collections.abc import Iterator
@@ -22,7 +23,8 @@ from terning.feeds.changes import EVERY_SITE, newest_retraction
 from terning.ledger.keys import Secrets
 from terning.ledger.transaction import Transaction, Write
 
-LEASE_MILLISECONDS = 15_000
+LEASE_MILLISECONDS = 20_000
+MAX_RETRY_AFTER_SECONDS = 3_600
 _FIRST_WAIT_MILLISECONDS, _LONGEST_WAIT_MILLISECONDS = 500, 60_000
 _MAX_URL = 2_000
 
@@ -40,10 +42,33 @@ class Webhook(NamedTuple):
     failures: int = 0
     """How many tries in a row have failed. `failure` is the last one's cause."""
     failure: str | None = None
+    paused: bool = False
+    """Set by a restore, since the copy may be a trial that must not post to the real site."""
 
     def is_free(self, now: int) -> bool:
         """Whether a worker may lease it. A time that is further off than any wait came from a wrong clock."""
-        return not now < self.free_at <= now + 2 * _LONGEST_WAIT_MILLISECONDS
+        furthest = now + 2 * _LONGEST_WAIT_MILLISECONDS
+        if self.failures and not self.holder:
+            furthest += 1000 * MAX_RETRY_AFTER_SECONDS
+        return not self.paused and not now < self.free_at <= furthest
+
+    def resumed(self) -> "Webhook":
+        """With no pause and no wait after a failure. A lease still runs its time."""
+        return self._replace(
+            paused=False, failures=0, failure=None, free_at=self.free_at if self.holder else 0
+        )
+
+
+class Failure(NamedTuple):
+    """Why a try failed, and how many seconds the receiver asked to be left alone."""
+
+    cause: str
+    retry_after: int = 0
+
+    def wait(self, earlier_failures: int) -> int:
+        """Milliseconds until the next try: what was asked for, and a backoff with jitter."""
+        backoff = min(_FIRST_WAIT_MILLISECONDS << min(earlier_failures, 16), _LONGEST_WAIT_MILLISECONDS)
+        return 1000 * self.retry_after + random.randint(backoff // 2, backoff)
 
 
 class Lease(NamedTuple):
@@ -75,6 +100,13 @@ def set_webhook(service: Service, key: Grant, url: str) -> NewWebhook:
 def remove_webhook(service: Service, key: Grant) -> bool:
     """End the key's webhook, and return whether there was one."""
     return service.writer.commit(RemoveWebhook(key.id))
+
+
+def resume_webhooks(service: Service, key: Grant | None) -> list[str]:
+    """Resume the key's webhook, or every key's, and return the ids of those that were paused."""
+    with service.database.read() as connection:
+        site_keys = [key.id] if key else connection.execute(_PAUSED).scalars().all()
+    return [site_key for site_key in site_keys if service.writer.commit(ResumeWebhook(site_key))]
 
 
 def list_backlogs(service: Service) -> dict[str, tuple[Webhook, int]]:
@@ -112,8 +144,9 @@ _ACTIVE = (
 )
 _WITH_WORK = _ACTIVE.add_columns(_has_undelivered(webhooks.c.site_key) | _has_undelivered(EVERY_SITE))
 _HELD = _ACTIVE.add_columns(newest_retraction(webhooks.c.site_key)).where(
-    webhooks.c.site_key == bindparam("site"), webhooks.c.holder == bindparam("holder")
+    webhooks.c.site_key == bindparam("site"), webhooks.c.holder == bindparam("holder"), ~webhooks.c.paused
 )
+_PAUSED = select(webhooks.c.site_key).where(webhooks.c.paused).order_by(webhooks.c.site_key)
 _WEBHOOKS = Lookup.by(webhooks.c.site_key, *_COLUMNS[1:])
 _UPDATE = update(webhooks).where(webhooks.c.site_key == bindparam("site"))
 _DELETE = delete(webhooks).where(webhooks.c.site_key == bindparam("site"))
@@ -125,7 +158,7 @@ def read_active(connection: Connection) -> dict[Webhook, bool]:
 
 
 def read_held(connection: Connection, lease: Lease) -> tuple[Webhook, int] | None:
-    """The webhook and its site's newest retraction, unless it is removed, resting or another's by now."""
+    """The webhook and its site's newest retraction, unless the lease no longer allows a try."""
     row = connection.execute(_HELD, {"site": lease.site_key, "holder": lease.holder}).first()
     return (Webhook(*row[:-1]), row[-1]) if row else None
 
@@ -165,12 +198,23 @@ class SetWebhook(_WebhookWrite, Write[bool]):
 
     def apply(self, transaction: Transaction) -> bool:
         if old := self._find(transaction):
-            new = Webhook(self.site_key, self.url, self.salt, old.delivered, old.holder)
-            self._store(transaction, new._replace(free_at=old.free_at) if old.holder else new)
+            self._store(transaction, old.resumed()._replace(url=self.url, salt=self.salt))
         else:
             new = Webhook(self.site_key, self.url, self.salt, transaction.head.size - 1)
             transaction.insert(webhooks, new._asdict())
         return old is not None
+
+
+@dataclass(frozen=True)
+class ResumeWebhook(_WebhookWrite, Write[bool]):
+    """Resumes a webhook, and tells whether it was paused."""
+
+    def apply(self, transaction: Transaction) -> bool:
+        webhook = self._find(transaction)
+        if webhook is None or not webhook.paused:
+            return False
+        self._store(transaction, webhook.resumed())
+        return True
 
 
 @dataclass(frozen=True)
@@ -199,12 +243,12 @@ class TakeLease(_WebhookWrite, Write[Lease | None]):
 class ReportDelivery(_WebhookWrite, Write[bool]):
     """Stores how far the holder has come, and renews its lease or ends it. False if the lease is lost.
 
-    After a `failure`, no worker tries again until a wait has passed, which doubles each time.
+    After a `failure`, no worker tries again until its wait has passed.
     """
 
     lease: Lease
     is_last: bool = False
-    failure: str | None = None
+    failure: Failure | None = None
 
     def apply(self, transaction: Transaction) -> bool:
         webhook, lease, head = self._find(transaction), self.lease, transaction.head
@@ -216,8 +260,8 @@ class ReportDelivery(_WebhookWrite, Write[bool]):
             webhook = webhook._replace(delivered=lease.delivered, failures=0, failure=None)
         wait = 0 if self.is_last else LEASE_MILLISECONDS
         if self.failure:
-            wait = min(_FIRST_WAIT_MILLISECONDS << min(webhook.failures, 16), _LONGEST_WAIT_MILLISECONDS)
-            webhook = webhook._replace(failures=webhook.failures + 1, failure=self.failure)
+            wait = self.failure.wait(webhook.failures)
+            webhook = webhook._replace(failures=webhook.failures + 1, failure=self.failure.cause)
         holder = None if self.is_last else lease.holder
         self._store(transaction, webhook._replace(holder=holder, free_at=transaction.now + wait))
         return True
