@@ -1,8 +1,10 @@
 """Webhooks, from real servers to receivers on loopback."""
 
 import signal
+import sqlite3
 import threading
 import time
+from contextlib import closing
 
 import orjson
 import pytest
@@ -272,6 +274,24 @@ def test_waits_vary_and_only_a_time_beyond_them_is_put_down_to_a_wrong_clock():
     assert failed.is_free(-3_600_000)
     assert failed._replace(holder="a worker").is_free(0)
     assert failed._replace(failures=0).is_free(0)
+
+
+def test_the_guard_counts_the_operators_writes_but_not_deliveries(sqlite_server, receiver):
+    def counted_writes():
+        with closing(sqlite3.connect(sqlite_server.data_dir / "terning.db")) as connection:
+            return connection.execute("SELECT unlogged FROM log").fetchone()[0]
+
+    site = new_site(sqlite_server, "counted")
+    owner = site.new_room()
+    receiver.subscribe(sqlite_server, site)
+    owner.roll()
+    before = counted_writes()
+    receiver.start().wait_for(1)
+    wait_until_stored(sqlite_server, "counted")
+    assert counted_writes() == before
+    for _ in range(2):
+        invoke(sqlite_server, "keys", "webhook", "counted", "--remove")
+    assert counted_writes() == before + 1
 
 
 def test_the_operator_resumes_one_webhook_or_all(new_app, make_app):

@@ -222,12 +222,16 @@ class RemoveWebhook(_WebhookWrite, Write[bool]):
     """Removes a webhook, and tells whether there was one."""
 
     def apply(self, transaction: Transaction) -> bool:
+        if self._find(transaction) is None:
+            return False
         transaction.run(_DELETE, site=self.site_key)
-        return self._find(transaction) is not None
+        return True
 
 
 @dataclass(frozen=True)
 class TakeLease(_WebhookWrite, Write[Lease | None]):
+    is_bookkeeping = True
+
     holder: str
 
     def apply(self, transaction: Transaction) -> Lease | None:
@@ -245,6 +249,8 @@ class ReportDelivery(_WebhookWrite, Write[bool]):
 
     After a `failure`, no worker tries again until its wait has passed.
     """
+
+    is_bookkeeping = True
 
     lease: Lease
     is_last: bool = False
