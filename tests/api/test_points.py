@@ -12,6 +12,9 @@ from pathlib import Path
 import pytest
 
 from terning import dice
+from terning.core.rate_limit import ROLL_BYTES_A_DAY, RateLimiter
+from terning.errors import OverQuotaError
+from terning.settings import Settings
 from tests.support.app import App
 from tests.support.client import Member, expect
 from tests.support.events import Listener
@@ -340,6 +343,69 @@ def test_a_two_step_roll_is_charged_when_it_opens_and_no_quota_strands_it(make_a
     assert [finish(payer, opened, seeds)["status"], send_seed(payer, small, seeds[0])["status"]] == [
         "done"
     ] * 2
+
+
+def test_no_price_tells_a_stranger_how_large_a_hidden_roll_is(metered):
+    def prices(**setup):
+        owner = metered.client.new_room()
+        owner.batch(*[{**setup, "hidden": True}] * 8)
+
+        def listen(payer):
+            with Listener(payer, owner.room, -1) as listener:
+                return list(itertools.islice(listener, 8))
+
+        parts = ("rolls", "rolls?format=csv", "rolls?player=Red", "export", "stats")
+        paths = [f"/rooms/{owner.room}", *(f"{owner.path}/{part}" for part in parts)]
+        requests = [listen, *(partial(Payer.get, path=path) for path in paths)]
+        return [price(Member(owner.url, None, owner.room), request) for request in requests]
+
+    small = prices(notation="1d6")
+    assert prices(notation="1d6", rounds=10_000) == prices(notation="1000d100rr<=99") == small
+
+
+def test_a_listener_pays_for_every_event_however_few_come_at_a_time(owner):
+    def listen(payer):
+        with Listener(payer, owner.room) as listener:
+            for _ in range(61):
+                owner.roll()
+                next(listener)
+
+    assert price(owner, listen) == 1 + 3
+
+
+def test_a_replayed_erasure_pays_for_searching_the_room_as_it_has_grown(owner):
+    owner.roll(player="Red")
+    erase = partial(Payer.post, path=f"{owner.path}/erase", key="k", player="Red")
+    first = price(owner, erase)
+    for _ in range(10):
+        owner.batch(*[{"notation": "1d6", "label": "for Red"}] * 100)
+    assert price(owner, erase) >= first + 4
+
+
+def test_an_address_adds_a_bounded_amount_a_day_and_can_still_finish_and_erase(make_app, monkeypatch):
+    monkeypatch.setattr("terning.core.rate_limit.ROLL_BYTES_A_DAY", 10_000)
+    monkeypatch.setattr("terning.core.rate_limit.OTHER_WRITES_A_DAY", 2)
+    app = make_app(rate_limit="on", trusted_proxies=1).start()
+    owner, seeds = app.client.new_room(), new_seeds()
+    payer = Payer(owner)
+    first, opened = payer.roll(key="k", player="Red"), payer.roll(client_commits=commits(seeds))
+    responses = [payer.post(f"{owner.path}/rolls", notation="2d6") for _ in range(8)]
+    assert [response.status_code for response in responses] == [201] * 5 + [429] * 3
+    assert int(responses[-1].headers["Retry-After"]) > 80_000
+    assert payer.roll(key="k", player="Red")["id"] == first["id"]
+    payer.erase(player="Red")
+    assert [payer.post("/v1/rooms").status_code for _ in range(2)] == [201, 429]
+    assert finish(payer, opened, seeds)["status"] == "done"
+    assert Payer(owner).roll()["seq"] == 8
+
+
+def test_workers_split_the_days_disk_and_a_site_key_has_no_such_limit(monkeypatch):
+    monkeypatch.setenv("TERNING_RATE_LIMIT", "on")
+    limiter = RateLimiter(Settings.from_environment(), workers=4)
+    limiter.meter("site", is_site=True).charge_disk(10 * ROLL_BYTES_A_DAY)
+    limiter.meter("address").charge_disk(ROLL_BYTES_A_DAY // 4)
+    with pytest.raises(OverQuotaError):
+        limiter.meter("address").charge_disk(1)
 
 
 def test_a_worker_stays_under_250_megabytes(make_node):

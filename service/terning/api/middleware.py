@@ -48,6 +48,7 @@ def wrap(flask_app: WSGIApplication) -> WSGIApplication:
         def start(status: str, headers: Headers, *more: Any) -> Any:
             method = environ["REQUEST_METHOD"]
             _record(method if method in _METHODS else "other", int(status[:3]), time.perf_counter() - started)
+            _keep_only_body(headers, environ)
             return start_response(status, _complete(headers, environ), *more)
 
         body = flask_app(environ, start)
@@ -58,6 +59,13 @@ def wrap(flask_app: WSGIApplication) -> WSGIApplication:
         return body
 
     return app
+
+
+def _keep_only_body(headers: Headers, environ: WSGIEnvironment) -> None:
+    """Give back the memory that it took to make a finished response, since sending it may take long."""
+    caller = known_caller(environ)
+    if caller and caller.memory.size and (length := dict(headers).get("Content-Length")):
+        caller.memory.release(keep=int(length))
 
 
 def _complete(headers: Headers, environ: WSGIEnvironment) -> Headers:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from terning.core.grants import Grant, Role, find_grant_by_hash, token_hash
-from terning.core.memory import MemoryShare
 from terning.core.pricing import Price
 from terning.core.rate_limit import Meter
 from terning.core.service import Service
+from terning.core.shares import MemoryShare
 from terning.errors import BadTokenError
 
 
@@ -52,6 +52,8 @@ class Caller:
     def pay(self, price: Price) -> None:
         """Pay for work and hold its memory, or raise."""
         self.meter.charge(price.points)
+        if price.disk:
+            self.meter.charge_disk(price.disk)
         self.memory.reserve(price.memory)
 
     def pay_step(self, price: Price) -> None:
@@ -67,11 +69,11 @@ def identify(service: Service, token: str | None, address: str, *, cached: bool 
     grant = ((cached and service.known_grants.get(hashed)) or _look_up(service, hashed)) if hashed else None
     site_key = grant.id if grant and grant.role == Role.SITE else None
     meter = service.rate_limiter.meter(site_key or address, is_site=site_key is not None)
-    return Caller(meter, MemoryShare(service.memory), hashed, grant)
+    return Caller(meter, MemoryShare(service.memory, meter.address), hashed, grant)
 
 
 def identify_operator(service: Service) -> Caller:
-    return Caller(service.rate_limiter.meter(None), MemoryShare(service.memory), is_operator=True)
+    return Caller(service.rate_limiter.meter(None), MemoryShare(service.memory, None), is_operator=True)
 
 
 def confirm_token(service: Service, caller: Caller) -> None:

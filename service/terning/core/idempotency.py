@@ -67,6 +67,7 @@ def idempotent(
                 try:
                     write = plan(service, caller, *args, **kwargs)
                     caller.meter.charge()
+                    caller.meter.charge_disk()
                     return service.writer.commit(_CheckedWrite(write, caller.grant, claim, remember))
                 except StaleError:
                     continue

@@ -40,10 +40,11 @@ _TABLE_ROW_SIZE, _RESULT_BYTES, _TOTAL_BYTES = 400, 80, 3
 
 
 class Price(NamedTuple):
-    """For work that holds memory: its points, beyond the request's own, and the bytes that it holds."""
+    """Points beyond the request's own, the bytes that the work holds, and the bytes that it adds for good."""
 
     points: float = 0
     memory: int = 0
+    disk: int = 0
 
 
 class RollCosts(NamedTuple):
@@ -60,8 +61,11 @@ class RollCosts(NamedTuple):
 def of_new_roll(notation: str, rounds: int, *, records: int, more_bytes: int, tallies: int) -> Price:
     """To make a roll, its own point included. `more_bytes` is its text and holds."""
     costs = _costs(notation, rounds)
-    written = records * _RECORD_BYTES + more_bytes + costs.stored_bytes + tallies * costs.tally_bytes
-    return Price(1 + int(max(costs.throw.points, written / _STORED_BYTES_PER_POINT)), costs.throw.memory)
+    added = records * _RECORD_BYTES + more_bytes + costs.stored_bytes
+    written = added + tallies * costs.tally_bytes
+    return Price(
+        1 + int(max(costs.throw.points, written / _STORED_BYTES_PER_POINT)), costs.throw.memory, added
+    )
 
 
 def of_throwing_again(notation: str, rounds: int) -> Price:
@@ -89,12 +93,13 @@ def size_of_roll(notation: str, rounds: int, more_bytes: int) -> int | None:
 
 
 def of_reading(rolls: int, size: int = 0) -> Price:
-    return Price(rolls / _ROLLS_READ_PER_POINT + size / _BYTES_READ_PER_POINT, 4 * size)
+    points = rolls / _ROLLS_READ_PER_POINT + size / _BYTES_READ_PER_POINT
+    return Price(points, 4 * (rolls * _SMALL_SIZE + size))
 
 
-def of_history_table(rolls: int, results_size: int, totals_size: int) -> Price:
+def of_history_table(rolls: int, results_size: int, totals_size: int) -> float:
     rows = results_size / _RESULT_BYTES + totals_size / _TOTAL_BYTES
-    return Price(of_reading(rolls, int(rows * _TABLE_ROW_SIZE)).points, 8 * (results_size + totals_size))
+    return of_reading(rolls, int(rows * _TABLE_ROW_SIZE)).points
 
 
 def of_rendering(notation: str, rounds: list[Any]) -> float:
@@ -135,7 +140,7 @@ def of_sending(size: int) -> Price:
 
 
 def total(prices: list[Price]) -> Price:
-    return Price(sum(price.points for price in prices), sum(price.memory for price in prices))
+    return Price(*map(sum, zip(*prices, strict=True)))
 
 
 @lru_cache(maxsize=1024)

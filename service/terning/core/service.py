@@ -8,8 +8,8 @@ from cachetools import LRUCache
 
 from terning import metrics
 from terning.core.grants import Grant
-from terning.core.memory import MemoryBudget
 from terning.core.rate_limit import RateLimiter
+from terning.core.shares import MEMORY_BYTES, MEMORY_BYTES_PER_ADDRESS, Pool
 from terning.db import open_database
 from terning.errors import SetupError, UnavailableError
 from terning.ledger.chains import Room
@@ -25,12 +25,12 @@ _log = logging.getLogger(__name__)
 class Service:
     """One for each process, made after any fork. It does not touch the database until it is used."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, workers: int = 1) -> None:
         self.settings = settings
         self.signing_key, self.secrets = read_keys(settings.signing_key_file)
         self.database = open_database(settings.database_url)
-        self.rate_limiter = RateLimiter(settings)
-        self.memory = MemoryBudget()
+        self.rate_limiter = RateLimiter(settings, workers)
+        self.memory = Pool(MEMORY_BYTES, MEMORY_BYTES_PER_ADDRESS)
         self.guard = Guard(settings.data_dir, self.signing_key.verifier)
         self.guard.recall()
         self.writer = Writer(self.database, self.signing_key, self.guard)

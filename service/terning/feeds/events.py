@@ -8,6 +8,7 @@ from typing import NamedTuple
 from terning.core import pricing
 from terning.core.access import is_member
 from terning.core.callers import Caller, confirm_token
+from terning.core.pricing import Price
 from terning.core.service import Service
 from terning.errors import BadTokenError, UnavailableError
 from terning.feeds.listeners import Listeners, Subscription, read_members_only
@@ -46,7 +47,9 @@ class _ShutOutError(Exception):
 def listen(
     service: Service, listeners: Listeners, caller: Caller, room: Room, after: int | None
 ) -> Iterator[Stream]:
-    with listeners.subscribe(room, is_stranger=not is_member(caller, room)) as subscription:
+    with listeners.subscribe(
+        room, caller.meter.address, is_stranger=not is_member(caller, room)
+    ) as subscription:
         with service.database.read() as connection:
             head = read_head(connection)
         # An index past the end is one that a restore lost.
@@ -103,14 +106,15 @@ def _read_on(
         return [], after, False
     page = take_up_to_size(following, _PAGE_SIZE)
     size, reached = sum(each.size for each in page), page[-1].log_index
-    price = pricing.of_reading(len(page), size)
-    # Rounded down, so that a few events at a time cost nothing.
-    caller.pay_step(price._replace(points=int(price.points)))
+    caller.pay_step(Price(pricing.of_reading(len(page)).points, pricing.of_reading(len(page), size).memory))
     if size > _PAGE_SIZE:
         events = _read_events(service, room, page)
     else:
         events = subscription.share((after, reached), lambda: _read_events(service, room, page))
     rolls = [event.about for event in events if isinstance(event.about, StoredRoll)]
+    # Only now, since the price must not tell the size of a roll that is hidden from the caller.
+    visible = {roll.seq for roll in rolls if may_see(caller, roll)}
+    caller.meter.debit(pricing.of_reading(0, sum(each.size for each in page if each.seq in visible)).points)
     # A deletion revokes every token, and leaves nothing that is for members only.
     is_deleted = any(isinstance(event.about, DeleteBody) for event in events)
     if (members_only and not is_deleted) or any(roll.hidden and may_see(caller, roll) for roll in rolls):

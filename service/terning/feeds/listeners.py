@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 from sqlalchemy import Connection, bindparam, select
 
 from terning import metrics
+from terning.core.shares import Pool
 from terning.db.database import Database
 from terning.db.tables import chains, entries
 from terning.errors import SetupError, UnavailableError
@@ -73,7 +74,7 @@ class Subscription:
 class Listeners:
     def __init__(self, database: Database) -> None:
         # The other half of a worker's connections is kept for rolls.
-        self._places = threading.Semaphore(connection_limit() // 2)
+        self._places = Pool(connection_limit() // 2, connection_limit() // 8)
         self._database = database
         self._channels: dict[int, _Channel] = {}
         self._restored_at = 0
@@ -91,10 +92,12 @@ class Listeners:
         return not self._closed.is_set() and self._restored_at <= restored_at
 
     @contextmanager
-    def subscribe(self, room: Room, *, is_stranger: bool) -> Iterator[Subscription]:
+    def subscribe(self, room: Room, address: str | None, *, is_stranger: bool) -> Iterator[Subscription]:
         """Hold one of the worker's places for listeners, or raise if none is free."""
-        if not self._places.acquire(blocking=False):
-            raise UnavailableError("This server has as many listeners as it can hold.")
+        if not self._places.take(address, 1):
+            raise UnavailableError(
+                "This server holds all the listeners that it can, or that your address may have."
+            )
         channel, woken = self._channels.setdefault(room.number, _Channel()), threading.Event()
         channel.listeners.add(woken)
         channel.strangers += is_stranger
@@ -102,7 +105,7 @@ class Listeners:
             with metrics.LISTENERS.track_inprogress():
                 yield Subscription(channel, woken)
         finally:
-            self._places.release()
+            self._places.give_back(address, 1)
             channel.listeners.remove(woken)
             channel.strangers -= is_stranger
             if not channel.listeners:

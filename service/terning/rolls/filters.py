@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple, Protocol, TypeVar
 
-from sqlalchemy import CTE, ColumnElement, Connection, bindparam, case, exists, func, select
+from sqlalchemy import CTE, ColumnElement, Connection, bindparam, exists, func, select
 
 from terning.core.access import RoomState, may_see_hidden
 from terning.core.callers import Caller
@@ -15,7 +15,7 @@ from terning.ledger.chains import Room
 from terning.rolls.stored import StoredRoll, read_rolls
 
 NO_END = 2**62
-_CHUNK_SIZE = 1_000_000
+CHUNK_SIZE = 1_000_000
 
 
 class _Sized(Protocol):
@@ -60,14 +60,6 @@ class Match(NamedTuple):
     size: int
 
 
-class Extent(NamedTuple):
-    """How many rolls match, and the sizes of their listed results and of their bare totals."""
-
-    rolls: int
-    results_size: int
-    totals_size: int
-
-
 _SIZE = func.coalesce(rolls.c.size, 0)
 _TIME_BY_SEQ = select(rolls.c.created_at).where(
     rolls.c.room == bindparam("room"), rolls.c.seq == bindparam("seq")
@@ -80,19 +72,16 @@ def match_rolls(connection: Connection, criteria: RollFilter, limit: int) -> lis
     return [Match(*row) for row in connection.execute(ordered)]
 
 
-def measure_rolls(connection: Connection, criteria: RollFilter) -> Extent:
-    totals_size = func.sum(case((rolls.c.totals.is_not(None), _SIZE), else_=0))
-    query = (
-        select(func.count(), func.sum(_SIZE), totals_size).select_from(rolls).where(*_conditions(criteria))
-    )
-    count, size, of_totals = (int(value or 0) for value in connection.execute(query).one())
-    return Extent(count, size - of_totals, of_totals)
+def count_rolls(connection: Connection, criteria: RollFilter) -> int:
+    return connection.execute(
+        select(func.count()).select_from(rolls).where(*_conditions(criteria))
+    ).scalar_one()
 
 
 def read_first(service: Service, criteria: RollFilter, most: int) -> list[StoredRoll]:
     """The first rolls that match, with nothing withheld: no more than can be held in memory unasked."""
     with service.database.read() as connection:
-        matches = take_up_to_size(match_rolls(connection, criteria, most), _CHUNK_SIZE)
+        matches = take_up_to_size(match_rolls(connection, criteria, most), CHUNK_SIZE)
         return read_rolls(connection, criteria.room, [match.seq for match in matches])
 
 

@@ -1,25 +1,28 @@
 """A room's rolls, filtered, by the page or all in a row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from terning.core import pricing
 from terning.core.access import RoomState
 from terning.core.callers import Caller
+from terning.core.pricing import Price
 from terning.core.service import Service
+from terning.errors import GoneError
+from terning.ledger.chains import Room
 from terning.ledger.keys import ref_key
 from terning.rolls.filters import (
+    CHUNK_SIZE,
     NO_END,
+    Match,
     RollFilter,
     as_outsider,
     match_rolls,
-    measure_rolls,
     narrow_by_time,
-    read_first,
     take_up_to_size,
 )
-from terning.rolls.show import ShownRoll, redact
-from terning.rolls.stored import read_rolls
+from terning.rolls.show import ShownRoll, may_see, redact
+from terning.rolls.stored import StoredRoll, read_rolls
 
 MAX_PAGE_SIZE = 8_000_000
 _CHUNK_ROLLS = 128
@@ -45,6 +48,13 @@ class Page(NamedTuple):
     has_more: bool
 
 
+class _Seen(NamedTuple):
+    """A roll and its size. A stub has none, or a price or a page's length would tell of the hidden roll."""
+
+    roll: ShownRoll
+    size: int
+
+
 def read_page(service: Service, caller: Caller, state: RoomState, wanted: HistoryFilter, limit: int) -> Page:
     """One page of matches. It stops short of `limit` where its dice would make it too large to hold."""
     criteria = _as_criteria(service, caller, state, wanted)
@@ -57,23 +67,37 @@ def read_page(service: Service, caller: Caller, state: RoomState, wanted: Histor
             else criteria._replace(ascending=not criteria.ascending).past(matches[-1].seq)
         )
         caller.meter.debit(pricing.of_scanning(scanned.before - scanned.after))
-    page = take_up_to_size(matches[:limit], MAX_PAGE_SIZE)
-    caller.pay(pricing.of_reading(len(page), sum(match.size for match in page)))
-    with service.database.read() as connection:
-        rolls = read_rolls(connection, state.room, [match.seq for match in page])
-    return Page([redact(caller, roll) for roll in rolls], len(matches) > len(page))
+    page = _read_up_to_size(service, caller, state.room, matches[:limit])
+    return Page(page, len(matches) > len(page))
+
+
+def _read_up_to_size(
+    service: Service, caller: Caller, room: Room, unread: Sequence[Match]
+) -> list[ShownRoll]:
+    """Read in chunks, and pay for the size of each once it is known what the caller may see of it."""
+    most = min(sum(match.size for match in unread), MAX_PAGE_SIZE + CHUNK_SIZE)
+    caller.pay(Price(pricing.of_reading(len(unread)).points, pricing.of_reading(len(unread), most).memory))
+    page: list[ShownRoll] = []
+    size = paid = 0
+    while unread and size <= MAX_PAGE_SIZE:
+        chunk = take_up_to_size(unread, CHUNK_SIZE)
+        seen = take_up_to_size(_read_seen(service, caller, room, chunk), MAX_PAGE_SIZE - size)
+        if not seen:
+            raise GoneError
+        page += (each.roll for each in seen)
+        unread, size = unread[len(chunk) :], size + sum(each.size for each in seen)
+        due = int(pricing.of_reading(0, size).points) - paid
+        caller.meter.charge(due)
+        paid += due
+    return page
 
 
 def read_for_table(
     service: Service, caller: Caller, state: RoomState, wanted: HistoryFilter
 ) -> Iterator[ShownRoll]:
-    """Every match so far, priced as a table with a row for each round."""
+    """Every match so far. The rolls are paid for at once, and their rows as they are sent."""
     criteria = _as_criteria(service, caller, state, wanted)
-    most = max(0, criteria.before - criteria.after - 1)
-    caller.meter.charge(pricing.of_reading(most).points)
-    with service.database.read() as connection:
-        extent = measure_rolls(connection, criteria)
-    caller.meter.charge(pricing.of_history_table(0, extent.results_size, extent.totals_size).points)
+    caller.meter.charge(pricing.of_reading(max(0, criteria.before - criteria.after - 1)).points)
     return _read_on(service, caller, criteria)
 
 
@@ -110,14 +134,29 @@ def _scans(criteria: RollFilter, state: RoomState) -> bool:
 
 def _read_on(service: Service, caller: Caller, criteria: RollFilter) -> Iterator[ShownRoll]:
     """Each match, read in chunks with no connection held between, so that a slow reader holds up nobody."""
-    while chunk := read_first(service, criteria, _CHUNK_ROLLS):
-        if chunk[0].in_deleted_room:
-            return
-        outcomes = [roll.outcome for roll in chunk if roll.outcome]
-        results, totals = (
-            sum(len(each.results or "") for each in outcomes),
-            sum(len(each.totals or "") for each in outcomes),
+    while True:
+        with service.database.read() as connection:
+            chunk = take_up_to_size(match_rolls(connection, criteria, _CHUNK_ROLLS), CHUNK_SIZE)
+        caller.pay_step(
+            Price(memory=pricing.of_reading(len(chunk), 2 * sum(match.size for match in chunk)).memory)
         )
-        caller.pay_step(pricing.of_history_table(len(chunk), results, totals))
-        yield from (redact(caller, roll) for roll in chunk)
+        rolls = [each.roll for each in _read_seen(service, caller, criteria.room, chunk)]
+        if not rolls:
+            return
+        outcomes = [roll.outcome for roll in rolls if isinstance(roll, StoredRoll) and roll.outcome]
+        results = sum(len(each.results or "") for each in outcomes)
+        totals = sum(len(each.totals or "") for each in outcomes)
+        caller.meter.debit(pricing.of_history_table(len(rolls), results, totals))
+        yield from rolls
         criteria = criteria.past(chunk[-1].seq)
+
+
+def _read_seen(service: Service, caller: Caller, room: Room, matches: Sequence[Match]) -> list[_Seen]:
+    """The rolls as the caller may see them, or none once the room is deleted."""
+    with service.database.read() as connection:
+        rolls = read_rolls(connection, room, [match.seq for match in matches])
+    return [
+        _Seen(redact(caller, roll), match.size if may_see(caller, roll) else 0)
+        for roll, match in zip(rolls, matches, strict=True)
+        if not roll.in_deleted_room
+    ]

@@ -23,7 +23,7 @@ from terning.ledger.tallies import DELETE_TALLIES
 from terning.ledger.transaction import NEXT_NUMBERS, Transaction, Write, now
 from terning.records.entries import LOBBY
 from terning.records.kinds import CloseBody, DeleteBody
-from terning.rolls.filters import RollFilter, measure_rolls, take_up_to_size
+from terning.rolls.filters import RollFilter, count_rolls, take_up_to_size
 from terning.rolls.stored import NO_OUTCOME
 from terning.rooms.erase import Selection, erase, erase_text
 from terning.rooms.manage import set_room_name
@@ -170,5 +170,5 @@ def prune(service: Service, idle_days: int, *, dry_run: bool) -> Pruned:
         return Pruned(count, erase(service, operator, LOBBY, Selection(until=idle_since)).rolls)
     with service.database.snapshot() as connection:
         return Pruned(
-            count, measure_rolls(connection, RollFilter(LOBBY_ROOM, until=idle_since, with_text=True)).rolls
+            count, count_rolls(connection, RollFilter(LOBBY_ROOM, until=idle_since, with_text=True))
         )

@@ -26,7 +26,7 @@ from terning.ledger.log import StoredRecord, read_records
 from terning.ledger.tallies import FaceCounts, TallyChanges
 from terning.ledger.transaction import NEXT_NUMBERS, NoChange, Transaction, Write
 from terning.records.kinds import EraseBody
-from terning.rolls.filters import NO_END, RollFilter, match_rolls, measure_rolls, read_first
+from terning.rolls.filters import NO_END, RollFilter, count_rolls, match_rolls, read_first
 from terning.rolls.reveal import recount
 from terning.rolls.stored import StoredRoll, find_roll, mark_changed, needs_for, needs_of
 from terning.rooms.manage import set_room_name
@@ -151,7 +151,7 @@ def _recall_erasure(service: Service, _caller: Caller, resource: str) -> Erasure
 def _begin(service: Service, caller: Caller, room: Room, selection: Selection) -> "EraseText":
     criteria, players = _as_criteria(service, room, selection), _named(service, caller, room, selection)
     with service.database.read() as connection:
-        count = measure_rolls(connection, criteria).rolls
+        count = count_rolls(connection, criteria)
     found = read_first(service, criteria, _ROWS_PER_STEP)
     step = _step(service, caller, room, selection, found, players)
     return replace(step, in_all=Erasure(None, max(count, len(found)), len(players)))

@@ -13,13 +13,15 @@ from sqlalchemy import Connection, select
 from terning.core import pricing
 from terning.core.access import RoomState, find_room, may_see_hidden, require_reader
 from terning.core.callers import Caller
+from terning.core.pricing import Price
 from terning.core.service import Service
 from terning.db.tables import entries, rolls, texts
 from terning.errors import UnavailableError
 from terning.ledger.chains import Room
-from terning.ledger.log import Head, StoredRecord, node_reader, read_head
+from terning.ledger.log import Head, StoredRecord, node_reader, read_head, read_room_entries
 from terning.ledger.transaction import sign_checkpoint
 from terning.records.entries import NO_ENTRY, Kind, Seal, room_hash
+from terning.rolls.filters import CHUNK_SIZE, take_up_to_size
 from terning.tlog import merkle
 from terning.tlog.notes import note_text
 
@@ -60,12 +62,15 @@ def _trail(service: Service, caller: Caller, state: RoomState, head: Head) -> It
     room, start, size, last, last_withheld = state.room, 0, head.size, None, -1
     while True:
         with service.database.read() as connection:
-            chunk = read_trail(connection, room.number, start, size, _CHUNK)
+            ahead = take_up_to_size(read_room_entries(connection, room.number, start - 1, _CHUNK), CHUNK_SIZE)
+        caller.pay_step(Price(memory=pricing.of_reading(len(ahead), sum(each.size for each in ahead)).memory))
+        with service.database.read() as connection:
+            chunk = read_trail(connection, room.number, start, size, len(ahead))
         if not chunk:
             break
         size = max(size, *((each.erased_by or 0) + 1 for each in chunk))
         rolls = sum(each.record.log_index == each.roll_index for each in chunk)
-        caller.pay_step(pricing.of_reading(max(rolls, len(chunk) // 3)))
+        caller.meter.debit(pricing.of_reading(max(rolls, len(chunk) // 3)).points)
         records = []
         for each in chunk:
             record = each.record

@@ -19,9 +19,9 @@ from prometheus_client import multiprocess
 from terning.admin.setup import prepare
 from terning.api.changes import read_messages
 from terning.app import create_app
-from terning.core.memory import return_large_blocks
 from terning.core.rate_limit import RateLimiter
 from terning.core.service import Service
+from terning.core.shares import return_large_blocks
 from terning.db import open_database
 from terning.errors import SetupError
 from terning.feeds.delivery import Sender
@@ -104,7 +104,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        service = Service(self._settings)
+        service = Service(self._settings, self.cfg.workers)
         service.dependents.callback(Sender(service, partial(read_messages, service, self._base_url)).close)
         return create_app(service)
 
