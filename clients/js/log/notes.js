@@ -1,10 +1,24 @@
 /** Signed notes (c2sp.org/signed-note), and the key that verifies them. */
 
+/** @import { Bytes } from "../bytes.js" */
+
 import { fromBase64, join, sha256, toHex } from "../bytes.js";
 import { CheckError, ensure } from "../errors.js";
 
 const ED25519 = 1;
 const SIGNATURE_LINE = /^— ([^\s+]+) (\S+)$/;
+const PRIME = 2n ** 255n - 19n;
+const ORDER_8_Y = 0x05fc536d880238b13933c6d305acdfd5f098eff289f4c345b027b2c28f95e826n;
+const SMALL_ORDER_YS = [0n, 1n, PRIME - 1n, ORDER_8_Y, PRIME - ORDER_8_Y];
+
+/**
+ * Whether a point has small order or is not canonical. Implementations of WebCrypto differ on those.
+ * @param {Bytes} point
+ */
+function isWeak(point) {
+  const y = BigInt.asUintN(255, BigInt(`0x0${toHex(point.slice().reverse())}`));
+  return y >= PRIME || SMALL_ORDER_YS.includes(y);
+}
 
 /** False where WebCrypto or its Ed25519 is missing: on plain http, and in older browsers. */
 export async function canCheck() {
@@ -45,6 +59,7 @@ export class VerifierKey {
     ensure(isKey, "bad_key", "a verifier key is needed, as in `keys` of the server's /v1/log");
     const hash = await sha256(origin, "\n", bytes);
     ensure(hash.startsWith(id), "bad_key", "the verifier key does not fit its own id; copy it again");
+    ensure(!isWeak(bytes.slice(1)), "bad_key", "the key is a weak one, whose signatures would prove nothing");
     const publicKey = await crypto.subtle.importKey("raw", bytes.slice(1), "Ed25519", false, ["verify"]);
     return new VerifierKey(text, origin, id, publicKey);
   }
@@ -66,7 +81,7 @@ export class VerifierKey {
     if (!ours.length)
       throw new CheckError("other_key", `it is not signed by the key ${this.origin}+${this.id}`);
     const valid = await crypto.subtle.verify("Ed25519", this.publicKey, ours[0], join(text));
-    ensure(valid, "signature", "its signature is not valid");
+    ensure(valid && !isWeak(ours[0].slice(0, 32)), "signature", "its signature is not valid");
     return text;
   }
 }

@@ -24,6 +24,9 @@ _PRIVATE_PREFIX = "PRIVATE+KEY+"
 _KEY = re.compile(r"([!-*,-~]+)\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})")
 _SIGNATURE = re.compile(r"(\S*) ([^\s+]+) ([A-Za-z0-9+/=]{8,})")
 _MAX_SIGNATURES = 100
+_PRIME = 2**255 - 19
+_ORDER_8_Y = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
+_SMALL_ORDER_YS = (0, 1, _PRIME - 1, _ORDER_8_Y, _PRIME - _ORDER_8_Y)
 
 
 class SignedText(Protocol):
@@ -84,6 +87,8 @@ class VerifierKey:
         key = cls(name, material)
         if key.encode() != text:
             raise AuditError("the key does not match its own checksum; it may have been copied wrongly")
+        if _is_weak(material):
+            raise AuditError("the key is a weak one, whose signatures would prove nothing")
         return key
 
     @classmethod
@@ -155,6 +160,12 @@ class SigningKey:
         """Make a note of `text`, which ends in a line feed."""
         signature = self.verifier.key_id + self._private.sign(text.encode()).signature
         return f"{text}\n— {self.verifier.name} {encode_base64(signature)}\n"
+
+
+def _is_weak(point: bytes) -> bool:
+    """Whether a point has small order or is not canonical. libsodium refuses such an R by itself."""
+    y = int.from_bytes(point, "little") % 2**255
+    return y >= _PRIME or y in _SMALL_ORDER_YS
 
 
 def _split_key(text: str) -> tuple[str, bytes]:
