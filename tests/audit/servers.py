@@ -1,6 +1,7 @@
 """A server on loopback that responds as it is told to."""
 
 import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -9,13 +10,17 @@ from tests.audit.forger import as_file
 
 @contextmanager
 def serving(responses):
-    """A server with set responses by path: evidence, or a status and headers. Yields its URL and requests."""
+    """A server with set responses by path: evidence, or a status and headers. Yields its URL and requests.
+
+    An iterator gives one response after another.
+    """
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             requests.append((self.path, self.headers["Authorization"]))
             response = responses.get(self.path, (404, {}))
+            response = next(response) if isinstance(response, Iterator) else response
             status, headers = response if isinstance(response, tuple) else (200, {})
             self.send_response(status)
             for name, value in headers.items():

@@ -1,6 +1,7 @@
 """Given a room's address, the verifier looks in the public log for what the export left out."""
 
 from copy import deepcopy
+from types import SimpleNamespace
 
 import pytest
 
@@ -106,6 +107,8 @@ def test_the_end_stays_unproved_when_the_entries_cannot_all_be_read(monkeypatch)
     answers, page = public(log, log.export()), "/v1/log/entries?start=3&limit=1"
     for reason, change in (
         ("answered 429", {page: (429, {})}),
+        ("answered 429", {page: (429, {"Retry-After": "3600"})}),
+        ("larger than any", {page: {"entries": ["x" * (4 << 20)]}}),
         ("gave no entries from 3 on", {page: {"entries": []}}),
         ("cannot be read", {page: {"entries": [1]}}),
         ("gave no checkpoint", {"/v1/log": (503, {})}),
@@ -115,3 +118,19 @@ def test_the_end_stays_unproved_when_the_entries_cannot_all_be_read(monkeypatch)
     assert "does not know" in open_end(report_on(public(log, log.export())))
     monkeypatch.setattr(remote, "MAX_ENTRIES_READ", 3)
     assert "the first 3 are not this room's" in open_end(report_on(answers))
+
+
+def test_every_request_waits_for_the_next_minutes_points(monkeypatch):
+    log, waits = busy_lobby(Forger(), 3), []
+    monkeypatch.setattr(remote, "time", SimpleNamespace(sleep=waits.append))
+    refusal = (429, {"Retry-After": "60"})
+    answers = {path: iter([refusal, answer]) for path, answer in public(log, log.export()).items()}
+    assert open_end(report_on(answers)) is None
+    assert waits == [60, 60, 60]
+    assert "answered 429" in report_on({EXPORT: refusal}).reason
+
+
+def test_a_redirects_body_is_left_unread():
+    log = Forger()
+    moved = (302, {"Location": "/moved", "Content-Length": str(1 << 60)})
+    assert open_end(report_on(public(log, moved) | {"/moved": log.export()})) is None

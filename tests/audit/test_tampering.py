@@ -173,13 +173,12 @@ def test_a_rolls_records_keep_their_order():
         checked(shown | {"records": [begun, revealed, finished]})
 
 
-def test_only_a_large_roll_may_leave_its_dice_out():
+@pytest.mark.parametrize("rounds", [1, 101])
+def test_a_roll_may_leave_its_dice_out_but_not_falsify_their_summary(rounds):
     log = Forger()
-    small, large = (log.shown(log.roll("10d6", rounds=rounds)) for rounds in (100, 101))
-    omitted = {"results": None, "omitted": "size"}
-    assert gaps(large | omitted) == {"results_omitted": [2]}
-    assert fails(large | omitted | {"summary": large["summary"] | {"highest": 5}})
-    assert fails(small | omitted)
+    omitted = log.shown(log.roll("10d6", rounds=rounds)) | {"results": None, "omitted": "size"}
+    assert gaps(omitted) == {"results_omitted": [1]}
+    assert fails(omitted | {"summary": omitted["summary"] | {"highest": 7}})
 
 
 def test_a_failure_names_the_record_the_die_and_its_true_value():

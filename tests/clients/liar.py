@@ -5,7 +5,7 @@ import json
 import re
 import threading
 import traceback
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -132,7 +132,8 @@ def lying_in_front_of(node):
                     self.send_header(*header)
                 self.end_headers()
                 is_bytes = isinstance(answer.body, bytes)
-                self.wfile.write(answer.body if is_bytes else json.dumps(answer.body).encode())
+                with suppress(ConnectionError):  # A client may hang up on a body that is too large.
+                    self.wfile.write(answer.body if is_bytes else json.dumps(answer.body).encode())
 
         do_GET = do_PATCH = do_DELETE = do_POST
 

@@ -1,5 +1,6 @@
 """Through lost answers, 429s and 503s, each client makes exactly one roll and misses no event."""
 
+import gzip
 import json
 from collections import Counter
 from functools import partial
@@ -10,6 +11,9 @@ import pytest
 
 from terning.client import ApiError, CheckError
 from tests.clients.liar import Answer, Liar, answers, finishing
+from tests.clients.remote_control import summary
+
+EVENT_STREAM = {"Content-Type": "text/event-stream"}
 
 
 def lost_answer(liar, request):
@@ -115,6 +119,12 @@ def test_a_wait_beyond_the_patience_is_not_begun(connect, liar, table):
     assert (raised.value.status, len(liar.requests)) == (429, 1)
 
 
+def test_a_room_is_verified_though_its_points_come_after_the_patience(connect, liar, table):
+    table.roll()
+    liar.behaviour = at_first(lambda liar, request: Answer({}, 429, {"Retry-After": "1"}))
+    assert summary(connect(key=None, patience=0.01).verify_room(table.room))["rolls"] == 1
+
+
 def test_a_batchs_rolls_do_not_wait_for_each_other_to_finish(connect, liar, table):
     together = Barrier(3, timeout=30)
 
@@ -145,6 +155,21 @@ def test_events_resume_from_the_last_id(connect, liar, table):
     assert [request.path.partition("=")[2] for request in liar.requests] == ["", "7", "7", "8"]
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_events_take_any_line_ending_and_no_page_for_a_stream(connect, liar, table, newline):
+    roll = table.roll()
+    data = "".join(f"data: {line}\n" for line in json.dumps(roll, indent=1).splitlines())
+    responses = iter(
+        [
+            Answer(b"<pre>\nid: 99\n\n</pre>", headers={"Content-Type": "text/html"}),
+            Answer(f": hello\n\nid: 8\n{data}\n".replace("\n", newline).encode(), headers=EVENT_STREAM),
+        ]
+    )
+    liar.behaviour = lambda liar, request: next(responses)
+    assert next(connect().events(table.room, after=7)) == {"id": 8, "type": "roll", "data": roll}
+    assert [request.path[-2:] for request in liar.requests] == ["=7", "=7"]
+
+
 def test_an_event_whose_check_is_interrupted_comes_again(connect, liar, table):
     first, _, third = (table.roll() for _ in range(3))
     dice = connect(patience=0)
@@ -172,3 +197,42 @@ def test_json_from_some_other_service_is_no_list(connect, liar, table, body):
         with pytest.raises(ApiError) as raised:
             list(getattr(connect(patience=0), read)(table.room))
         assert raised.value.status == 0
+
+
+def expanding(start, filler, status=200, **headers):
+    """A small response that decompresses to 1.2 GB."""
+    body = gzip.compress(start) + gzip.compress(filler * (1_200_000 // len(filler))) * 1_000
+    return lambda liar, request: Answer(body, status, {"Content-Encoding": "gzip", **headers})
+
+
+OVERSIZED = {
+    "a string": ("get_room", expanding(b'{"name":"', b"x")),
+    "many lists": ("get_room", expanding(b'{"name":[', b"[],")),
+    "an event's line": ("events", expanding(b"id: 1\ndata: ", b"x", **EVENT_STREAM)),
+    "an event's lines": ("events", expanding(b"id: 1\n", b"data: " + b"x" * 999 + b"\n", **EVENT_STREAM)),
+    "an export's line": ("export_room", expanding(b'{"receipt":"', b"x")),
+}
+
+
+@pytest.mark.parametrize(("read", "response"), OVERSIZED.values(), ids=OVERSIZED)
+def test_an_oversized_response_is_refused_and_not_asked_for_again(connect, liar, table, read, response):
+    liar.behaviour = response
+    with pytest.raises(CheckError, match="larger than any"):
+        list(getattr(connect(), read)(table.room))
+    assert len(liar.requests) == 1
+
+
+def test_an_oversized_refusal_keeps_its_status(connect, liar, table):
+    liar.behaviour = expanding(b'{"detail":"', b"x", 404)
+    with pytest.raises(ApiError) as raised:
+        connect().get_room(table.room)
+    assert raised.value.status == 404
+
+
+@pytest.mark.parametrize(("start", "filler"), [(b"", b"\n"), (b"", b"{}\n"), (b'{"a":[', b"0," * 99 + b"\n")])
+def test_an_endless_export_fails_early(connect, liar, table, start, filler):
+    endless = expanding(start, filler)
+    liar.behaviour = lambda liar, request: (endless if "export" in request.path else Liar.honestly)(
+        liar, request
+    )
+    assert summary(connect().verify_room(table.room))["verdict"] != "verified"

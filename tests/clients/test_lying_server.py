@@ -333,3 +333,16 @@ def test_an_old_roll_does_not_pass_for_a_new_opening(connect, liar, table):
     liar.behaviour = opening(lambda liar, request: Answer(first))
     with pytest.raises(CheckError):
         dice.open(table.room, **asked)
+
+
+def test_a_webhook_may_leave_the_dice_out_but_a_read_of_that_roll_may_not(connect, liar, table, fails_check):
+    dice, seed = connect(), new_seed()
+    opened = dice.open(table.room, notation="2d6", client_commits=[commit_to(seed)])
+    pledge = dice.pledge(opened, seed=seed, room=table.room, notation="2d6")
+    whole = dice.finish(pledge)
+    delivered = whole | {"results": None, "omitted": "size", "share_url": None, "notices": None}
+    assert dice.get_roll(dice.check(delivered)["id"]) == whole
+    liar.behaviour = lambda liar, request: Answer(delivered)
+    for read in (lambda: dice.get_roll(whole["id"]), lambda: dice.result(pledge)):
+        with fails_check("shown", match="dice out"):
+            read()

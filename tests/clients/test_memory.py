@@ -120,6 +120,28 @@ def test_an_export_must_hold_the_remembered_receipt(connect, liar, table):
         dice.verify_room(table.room)
 
 
+def test_a_verified_room_cannot_go_back(connect, liar, table):
+    dice = connect()
+    table.roll()
+    earlier = table.get(f"{table.path}/export").content
+    _, last = table.roll(), table.roll()
+    assert summary(dice.verify_room(table.room))["rolls"] == 3
+    liar.behaviour = lambda liar, request: Answer(earlier)
+    with pytest.raises(ContradictionError) as raised:
+        dice.verify_room(table.room)
+    assert raised.value.remembered == last["records"][-1]["receipt"]
+
+
+@pytest.mark.parametrize("end", ["close_room", "delete_room"])
+def test_no_roll_follows_a_rooms_end(connect, liar, table, end):
+    dice, roll = connect(), table.roll()
+    getattr(dice, end)(table.room)
+    assert summary(dice.verify_room(table.room))["verdict"] == "verified"
+    liar.sign_again(roll, edit=lambda entry: with_line(with_line(entry, "index", 10**6), "prev", "1" * 64))
+    with pytest.raises(ContradictionError):
+        dice.check(roll)
+
+
 @pytest.mark.parametrize("in_a_batch", [False, True])
 def test_a_turn_that_meets_a_restore_goes_on_once_the_room_is_forgotten(connect, liar, table, in_a_batch):
     dice, turn = connect(), {"notation": "2d6", "ref": "turn-2"}

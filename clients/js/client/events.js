@@ -4,7 +4,7 @@
 /** @import { Http } from "./http.js" */
 
 import { ApiError, CheckError, ensure } from "../errors.js";
-import { bodyOf, path, pause, Watchdog, waitAfter } from "./http.js";
+import { bodyOf, MAX_LINE, noAnswer, path, pause, Watchdog, waitAfter } from "./http.js";
 
 // The server sends a comment every 15 seconds, so a longer silence is a dead connection.
 const SILENCE_MS = 40_000;
@@ -57,17 +57,35 @@ function parse(data) {
   }
 }
 
-/** @type {(response: Response, watchdog: Watchdog) => AsyncGenerator<Record<string, string | undefined>>} */
+/**
+ * Each message's fields. A page in the stream's place, such as a proxy's, is an outage.
+ * @type {(response: Response, watchdog: Watchdog) => AsyncGenerator<Record<string, string | undefined>>}
+ */
 async function* messagesIn(response, watchdog) {
+  if (!/^text\/event-stream\s*(;|$)/i.test(response.headers.get("Content-Type") ?? "")) {
+    response.body?.cancel().catch(() => {});
+    noAnswer("the response is not an event stream");
+  }
   const decoder = new TextDecoder();
-  let rest = "";
+  let [begun, endedInCr] = ["", false];
+  /** @type {Record<string, string | undefined>} */
+  let message = {};
   for await (const chunk of bodyOf(response)) {
     watchdog.feed();
     const text = decoder.decode(chunk, { stream: true });
-    const blocks = (rest + text).split("\n\n");
-    rest = blocks.pop() ?? "";
-    for (const block of blocks) {
-      yield Object.fromEntries(block.split("\n").map((line) => /^(\w+): ?(.*)$/s.exec(line)?.slice(1) ?? []));
+    // Only the new text is searched, so that a long line takes linear time. A CRLF may be split in two.
+    const lines = (endedInCr ? text.replace(/^\n/, "") : text).split(/\r\n|\r|\n/);
+    if (text) endedInCr = text.endsWith("\r");
+    lines[0] = begun + lines[0];
+    begun = lines.pop() ?? "";
+    for (const line of lines) {
+      const [, name, value] = /^(id|event|data): ?(.*)$/s.exec(line) ?? [];
+      if (name) message[name] = name === "data" && message.data ? `${message.data}\n${value}` : value;
+      if (line) continue;
+      yield message;
+      message = {};
     }
+    const length = begun.length + (message.data?.length ?? 0);
+    ensure(length <= MAX_LINE, "format", "an event is larger than any that a Terning server sends");
   }
 }

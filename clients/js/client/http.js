@@ -3,8 +3,8 @@
 /** @import { ClientOptions, Problem } from "../types/terning.js" */
 
 import { randomHex } from "../bytes.js";
-import { ApiError } from "../errors.js";
-import { chunksOf } from "../verify/json.js";
+import { ApiError, CheckError, ensure } from "../errors.js";
+import { chunksOf, JsonScale } from "../verify/json.js";
 
 /**
  * @typedef {object} Call
@@ -12,11 +12,21 @@ import { chunksOf } from "../verify/json.js";
  * @property {object} [query]
  * @property {string} [idempotencyKey]
  * @property {AbortSignal} [signal]
+ * @property {boolean} [waitForQuota] Outwait the rate limit's minute, unless the client has no patience at all.
  */
 
 const ANSWER_WITHIN_MS = 30_000;
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 15_000;
+const QUOTA_WAIT_MS = 150_000;
+const TOO_MANY_REQUESTS = 429;
+const NEWLINE = 10;
+
+// Sizes are counted after decompression. The largest roll has two million changed dice, and about 80 MB.
+const MAX_JSON = 128 << 20;
+const MAX_PROBLEM = 1 << 20;
+// An event or a line of an export. A listed roll has at most 1,000 dice, but shows up to two million throws.
+export const MAX_LINE = 32 << 20;
 
 /** Without a token, a key must be too random for a stranger to guess. */
 export const newIdempotencyKey = () => randomHex(16);
@@ -69,19 +79,19 @@ export class Http {
    */
   json(method, route, call = {}) {
     const idempotencyKey = method === "POST" ? (call.idempotencyKey ?? newIdempotencyKey()) : undefined;
-    return this.#retry(call.signal, async (signal) => {
+    return this.#retry(call, async (signal) => {
       const response = await this.once(method, route, { ...call, idempotencyKey, signal });
-      return response.status === 204 ? undefined : response.json().catch(noAnswer);
+      return response.status === 204 ? undefined : jsonOf(response, MAX_JSON);
     });
   }
 
   /**
-   * An answer whose body is still to be read. The caller's signal can still end that.
+   * An answer whose body, of any number of lines, is still to be read. The caller's signal can still end that.
    * @type {(route: string, call: Call) => Promise<Response>}
    */
   async stream(route, call) {
-    const response = await this.#retry(call.signal, (signal) => this.once("GET", route, { ...call, signal }));
-    return new Response(response.body?.pipeThrough(new TransformStream(), { signal: call.signal }), response);
+    const response = await this.#retry(call, (signal) => this.once("GET", route, { ...call, signal }));
+    return new Response(response.body?.pipeThrough(refusingLongLines(), { signal: call.signal }), response);
   }
 
   /** @type {(method: string, route: string, call: Call) => Promise<Response>} */
@@ -108,10 +118,10 @@ export class Http {
 
   /**
    * @template T
-   * @param {AbortSignal | undefined} signal
+   * @param {Call} call
    * @param {(signal: AbortSignal) => Promise<T>} attempt
    */
-  async #retry(signal, attempt) {
+  async #retry({ signal, waitForQuota }, attempt) {
     /** @type {number | undefined} Counted from the first failure, so that a request that hung is tried again. */
     let deadline;
     for (let failures = 0; ; failures++) {
@@ -123,7 +133,8 @@ export class Http {
         if (!(error instanceof ApiError && error.passing)) throw error;
         const wait = waitAfter(failures, error);
         deadline ??= performance.now() + 1000 * this.patience;
-        if (performance.now() + wait > deadline) throw error;
+        const extra = waitForQuota && this.patience && error.status === TOO_MANY_REQUESTS ? QUOTA_WAIT_MS : 0;
+        if (performance.now() + wait > deadline + extra) throw error;
         await pause(wait, signal);
       } finally {
         watchdog.stop();
@@ -170,11 +181,37 @@ export class Watchdog {
  */
 export async function* bodyOf(response, signal) {
   try {
-    yield* /** @type {AsyncGenerator<Uint8Array>} */ (chunksOf(response));
+    yield* /** @type {AsyncGenerator<Uint8Array>} */ (chunksOf(response.body ?? new Uint8Array()));
   } catch (error) {
     signal?.throwIfAborted();
+    if (error instanceof CheckError) throw error;
     noAnswer(error);
   }
+}
+
+/** @type {(response: Response, maxLength: number) => Promise<any>} */
+async function jsonOf(response, maxLength) {
+  const [decoder, scale] = [new TextDecoder(), new JsonScale(maxLength)];
+  let text = "";
+  for await (const chunk of bodyOf(response)) text += scale.add(decoder.decode(chunk, { stream: true }));
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    noAnswer(error);
+  }
+}
+
+/** @returns {TransformStream<Uint8Array, Uint8Array>} */
+function refusingLongLines() {
+  let length = 0;
+  return new TransformStream({
+    transform(chunk, controller) {
+      const end = chunk.lastIndexOf(NEWLINE);
+      length = chunk.length + (end < 0 ? length : -end);
+      ensure(length <= MAX_LINE, "format", "a line is larger than any that a Terning server sends");
+      controller.enqueue(chunk);
+    },
+  });
 }
 
 /** @type {(cause: unknown) => never} */
@@ -189,7 +226,7 @@ async function problemOf(response) {
   const status = response.type === "opaqueredirect" ? 302 : response.status;
   const detail =
     status < 400 ? "the server redirects; use its final address" : `the server answered ${status}`;
-  const given = await response.json().catch(() => null);
+  const given = await jsonOf(response, MAX_PROBLEM).catch(() => null);
   return { type: "about:blank", title: response.statusText, detail, ...(given?.type && given), status };
 }
 

@@ -5,7 +5,7 @@
 import { ApiError, ensure } from "../errors.js";
 import { follow } from "./events.js";
 import { Http, newIdempotencyKey, noAnswer, path } from "./http.js";
-import { carrying, resumable } from "./throws.js";
+import { carrying, ensureDiceShown, resumable } from "./throws.js";
 import { Witness } from "./witness.js";
 
 const GONE = 410;
@@ -58,6 +58,7 @@ export class Routes {
     if (options?.checked === false) return roll;
     const { id, room } = await this.check(roll, options);
     ensure(id === (asked.id ?? id) && room === (asked.room ?? room), "shown", "the server sent another roll");
+    if (asked.id) ensureDiceShown(roll);
     return roll;
   }
 
@@ -110,7 +111,7 @@ export class Routes {
 
   /** @type {Public["exportRoom"]} */
   async exportRoom(room, { signal } = {}) {
-    return this._http.stream(path`/v1/rooms/${room}/export`, { signal });
+    return this._http.stream(path`/v1/rooms/${room}/export`, { signal, waitForQuota: true });
   }
 
   /** @type {Public["verifyRoom"]} */

@@ -193,6 +193,7 @@ export class Throws {
     const same = beginAlike(roll, pledge.roll);
     carrying(roll, () => ensure(same, "pledge", "the server answered with another open roll"));
     await this.accept(roll, {}, signal);
+    ensureDiceShown(roll);
     return roll;
   }
 }
@@ -231,3 +232,10 @@ export function carrying(roll, check) {
     throw error instanceof CheckError ? Object.assign(error, { roll }) : error;
   }
 }
+
+/**
+ * A roll that is asked for by itself has its dice, however large it is.
+ * @param {Roll} roll
+ */
+export const ensureDiceShown = (roll) =>
+  carrying(roll, () => ensure(roll.omitted !== "size", "shown", "the server leaves the roll's dice out"));

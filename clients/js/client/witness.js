@@ -5,7 +5,7 @@
 /** @import { Entry } from "../verify/entries.js" */
 /** @import { SignedRecord } from "../verify/record.js" */
 /** @import { CheckedRoll } from "../verify/roll.js" */
-/** @import { Http } from "./http.js" */
+/** @import { Call, Http } from "./http.js" */
 
 import { CheckError, ContradictionError, ensure } from "../errors.js";
 import { textOf, VerifierKey } from "../log/notes.js";
@@ -43,17 +43,17 @@ export class Witness {
     this.memory = memory;
   }
 
-  /** @param {AbortSignal} [signal] */
-  async key(signal) {
+  /** @type {(signal?: AbortSignal, call?: Call) => Promise<VerifierKey>} */
+  async key(signal, call) {
     this.#key ??= await (this.givenKey === undefined
-      ? this.#firstKeySeen(signal)
+      ? this.#firstKeySeen({ ...call, signal })
       : VerifierKey.read(this.givenKey));
     return this.#key;
   }
 
-  /** @param {AbortSignal} [signal] */
-  async #firstKeySeen(signal) {
-    const { keys } = await this.http.json("GET", "/v1/log", { signal });
+  /** @param {Call} call */
+  async #firstKeySeen(call) {
+    const { keys } = await this.http.json("GET", "/v1/log", call);
     const remembered = await this.memory.get(this.#keyName);
     if (remembered && !keys?.includes(remembered)) throw new ContradictionError(remembered);
     const key = await VerifierKey.read(remembered ?? keys?.[0]);
@@ -142,7 +142,7 @@ export class Witness {
 
   /** @type {(room: string, fetchExport: () => Promise<Response>, options: VerifyOptions) => Promise<Report>} */
   async verifyRoom(room, fetchExport, options) {
-    const key = await this.key(options.signal);
+    const key = await this.key(options.signal, { waitForQuota: true });
     const newest = await this.newest(room);
     const exported = bodyOf(await fetchExport(), options.signal);
     let continues = !newest;

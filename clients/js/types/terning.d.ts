@@ -139,7 +139,10 @@ export class Terning {
   getRoll(id: string, options?: ReadOptions): Promise<Roll>;
   proof(id: string, options?: ReadOptions): Promise<Api.Proof>;
   reveal(id: string, options?: ReadOptions & WriteOptions): Promise<Roll>;
-  /** Verifies a roll that came another way, such as by a webhook, and holds it against the memory. */
+  /**
+   * Verifies a roll that came another way, such as by a webhook, and holds it against the memory.
+   * Where its `omitted` is "size", `getRoll` has the dice.
+   */
   check(roll: Roll, options?: CallOptions): Promise<Roll>;
   /** Newest first, unless `order` says otherwise. */
   history(room: string, query?: Api.HistoryQuery, options?: ReadOptions): AsyncGenerator<Roll>;

@@ -8,11 +8,16 @@ const STRINGS = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 const CHUNK = 1 << 16;
 // In characters. The longest honest value is a million rerolled dice, indented.
 const MAX_VALUE = 200_000_000;
+// Commas and opening brackets, since each takes far more memory when parsed. The largest roll has 12 million.
+const MAX_MARKS = 16_000_000;
+const MAX_BLANK = 16 << 20;
 const MAX_DEPTH = 32;
 const NOT_UTF8 =
   "the file is not UTF-8 text. Give a roll's proof or a room's export: unpack it if it is packed, " +
   "and download it again if it was saved in another encoding";
-const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE] = [...'"\\{}'].map((character) => character.charCodeAt(0));
+const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, COMMA] = [...'"\\{}[,'].map((character) =>
+  character.charCodeAt(0),
+);
 
 /**
  * Refuses a repeated field, since a person might read one value while the other is checked.
@@ -30,6 +35,29 @@ export function parseJson(text, { floats = true } = {}) {
   ensure(outsideStrings.split(":").length - 1 === countFields(value, 0), "format", "a field appears twice");
   ensure(floats || !/\d[.eE]/.test(outsideStrings), "format", "it has a number that is not whole");
   return value;
+}
+
+/** Weighs one JSON value as it arrives, and refuses one that would take too much memory to parse. */
+export class JsonScale {
+  #length = 0;
+  #marks = 0;
+
+  /** @param {number} maxLength */
+  constructor(maxLength) {
+    this.maxLength = maxLength;
+  }
+
+  /** @param {string} text */
+  add(text) {
+    this.#length += text.length;
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code === COMMA || code === OPEN_BRACKET || code === OPEN_BRACE) this.#marks++;
+    }
+    const fits = this.#length <= this.maxLength && this.#marks <= MAX_MARKS;
+    ensure(fits, "format", "one JSON value is larger than any that a Terning server sends");
+    return text;
+  }
 }
 
 /** @type {(value: unknown, depth: number) => number} */
@@ -93,6 +121,8 @@ class ObjectSplitter {
   inString = false;
   escaped = false;
   begun = "";
+  blank = 0;
+  scale = new JsonScale(MAX_VALUE);
 
   /** @param {string} text */
   *add(text) {
@@ -106,14 +136,14 @@ class ObjectSplitter {
       else if (this.depth === 0) {
         const isSpace = /[ \t\r\n\ufeff]/.test(text[at]);
         ensure(isSpace, "format", "it has text outside its JSON objects");
+        ensure(++this.blank <= MAX_BLANK, "format", "it holds more blank space than any evidence does");
         start = at + 1;
       } else if (code === QUOTE) this.inString = true;
       else if (code === CLOSE_BRACE && --this.depth === 0) {
         yield this.begun + text.slice(start, at + 1);
-        [this.begun, start] = ["", at + 1];
+        [this.begun, this.blank, this.scale, start] = ["", 0, new JsonScale(MAX_VALUE), at + 1];
       }
     }
-    this.begun += text.slice(start);
-    ensure(this.begun.length <= MAX_VALUE, "format", "one JSON value is longer than any roll");
+    this.begun += this.scale.add(text.slice(start));
   }
 }

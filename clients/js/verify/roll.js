@@ -6,7 +6,6 @@
 /** @import { SignedRecord } from "./record.js" */
 
 import { summaryOf, termsOf } from "../dice/roller.js";
-import { sumOf } from "../dice/total.js";
 import { CheckError, ensure, LaterFormatError } from "../errors.js";
 import { checkInclusion, openCheckpoint } from "../log/tree.js";
 import { beginsRoll, LOBBY, refHash, roomHash } from "./entries.js";
@@ -25,7 +24,6 @@ import { brief, checkFields, isObject, PROVED_RECORD, RECORD, ROLL } from "./sha
  * @property {Gaps} gaps
  */
 
-const MAX_LISTED_DICE = 1_000;
 const MAX_UNSIGNED_FIELDS = 20;
 const NULL_IN_A_STUB = [
   "by",
@@ -110,8 +108,7 @@ async function signedFields(life, results, roll) {
     const unset = { private: undefined, faces: undefined, waiting_for: undefined };
     return { ...state, ...unset, ...untold, results: null, summary: null, omitted: "hidden" };
   }
-  const dice = results ? sumOf(results.map((result) => result.dice.length)) : 0;
-  const leftOut = roll.omitted === "size" && dice > MAX_LISTED_DICE;
+  const leftOut = roll.omitted === "size";
   return {
     ...state,
     id: settings.id,

@@ -24,6 +24,7 @@ import { checkRoll } from "./roll.js";
  */
 
 const BATCH = 64;
+const BATCH_LENGTH = 1 << 20;
 const BUSY_MS = 25;
 /** @type {CheckCode[]} What kept a check from being made, as opposed to what it found to be wrong. */
 const OBSTACLES = ["unreadable", "unrelated", "later_format", "bad_key", "unsupported"];
@@ -65,7 +66,7 @@ async function checkFile(evidence, key, { onProgress, signal }, onRecord = () =>
     head += text.slice(0, HEAD_CHARACTERS - head.length);
   });
   try {
-    return await checkObjects(objects, key, onRecord, (rolls) => onProgress?.({ rolls, read }), signal);
+    return await checkObjects(objects, key, onRecord, () => read, { onProgress, signal });
   } catch (error) {
     if (error instanceof CheckError && error.code !== "unreadable") ensureEvidence(head);
     throw error;
@@ -76,16 +77,17 @@ async function checkFile(evidence, key, { onProgress, signal }, onRecord = () =>
  * @param {AsyncIterable<any>} objects
  * @param {VerifierKey} key
  * @param {(record: SignedRecord) => void} onRecord
- * @param {(rolls: number) => void} onProgress
- * @param {AbortSignal} [signal]
+ * @param {() => number} read How much of the file has been read.
+ * @param {VerifyOptions} options
  * @returns {Promise<Verified>}
  */
-async function checkObjects(objects, key, onRecord, onProgress, signal) {
+async function checkObjects(objects, key, onRecord, read, { onProgress, signal }) {
+  const showProgress = () => onProgress?.({ rolls: chain.rolls, read: read() });
   let lastBreath = performance.now();
   const breathe = async () => {
     signal?.throwIfAborted();
     if (performance.now() - lastBreath < BUSY_MS) return;
-    onProgress(chain.rolls);
+    showProgress();
     await nextTask();
     lastBreath = performance.now();
   };
@@ -93,10 +95,12 @@ async function checkObjects(objects, key, onRecord, onProgress, signal) {
 
   /** @type {any[]} The newest line stays here until it is known whether it is the last. */
   const lines = [];
+  let checkedTo = 0;
   try {
     for await (const line of objects) {
-      if (lines.push(line) <= BATCH) continue;
-      await chain.add(lines.splice(0, BATCH));
+      if (lines.push(line) <= BATCH && read() - checkedTo <= BATCH_LENGTH) continue;
+      await chain.add(lines.splice(0, lines.length - 1));
+      checkedTo = read();
       await breathe();
     }
   } catch (error) {
@@ -115,7 +119,7 @@ async function checkObjects(objects, key, onRecord, onProgress, signal) {
   ensure(!("receipt" in last), "cut_off", "the export is cut off before its seal");
   ensure(chain.records || "seal" in last, "format", "it has no signed records");
   const ended = await chain.end(last);
-  onProgress(chain.rolls);
+  showProgress();
   return { ...ended, rolls: chain.rolls, records: chain.last ? [chain.last] : [], roll: null };
 }
 

@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from tempfile import TemporaryFile
 from threading import Lock
 from typing import Any
 
 from terning.client.exceptions import ApiError, CheckError, ContradictionError, LaterFormatError
 from terning.client.transport import Transport, room_path
 from terning.records.entries import NO_ENTRY, Entry, Kind
-from terning.records.strict_json import read_values
 from terning.tlog.errors import quote
 from terning.tlog.merkle import leaf_hash
 from terning.tlog.notes import VerifierKey, note_text
 from terning.verify import AuditError, CheckedRoll, LaterVersionError, Report, Verdict, check_roll, verify
+from terning.verify.sources import verify_watched
 
 
 @dataclass(frozen=True)
@@ -60,21 +59,30 @@ class Checker:
             self._remember(proof, asked)
 
     def verify_room(self, room: str) -> Report:
-        """Verify the room's export, which must hold the remembered receipt."""
+        """Verify the room's export, which must hold the remembered receipt, and remember its last."""
         remembered = self.newest_receipt(room)
-        with TemporaryFile("w+", encoding="utf-8") as file:
-            with self.transport.stream(room_path(room, "/export")) as response:
-                file.writelines(response.iter_text())
-            file.seek(0)
-            report = verify(file, key=self.key)
-            if report.verdict is not Verdict.VERIFIED:
-                self._check_key()
-                return report
-            expect("the room", report.room, room)
-            file.seek(0)
-            entries = (note_text(line.get("receipt", "")) for line in read_values(file))
-            if remembered and note_text(remembered) not in entries:
-                raise contradiction(room, remembered)
+        last, continues, sealed = "", not remembered, False
+
+        def watch(line: object) -> None:
+            nonlocal last, continues, sealed
+            match line:
+                case {"seal": _}:
+                    sealed = True
+                case {"receipt": str(last)}:
+                    continues = continues or note_text(last) == note_text(remembered or "")
+
+        with self.transport.download(room_path(room, "/export")) as export:
+            report = verify_watched(export, self.key, watch)
+        if report.verdict is not Verdict.VERIFIED:
+            self._check_key()
+            return report
+        expect("the room", report.room, room)
+        if not sealed:
+            raise CheckError("The server sent one roll, where the room's export was asked for.")
+        if remembered and not continues:
+            raise contradiction(room, remembered)
+        if last:
+            self.memory.keep_receipts(self.key, room, [last])
         return report
 
     def _check_key(self) -> None:
@@ -104,9 +112,14 @@ class Checker:
         """Keep a verified roll's receipt, if it is the roll that was asked for and fits the memory."""
         for name, value in asked.items():
             expect(name, roll[name], value)
+        if "id" in asked:
+            expect_dice_shown(roll)
         receipts = [record["receipt"] for record in (*roll["records"], *(roll.get("seeds") or ()))]
         remembered = self.newest_receipt(roll["room"])
-        if remembered and _skips_past(remembered, receipts) and not self._is_in_log(remembered):
+        if remembered and (
+            _any_conflict(remembered, receipts)
+            or (_skips_past(remembered, receipts) and not self._is_in_log(remembered))
+        ):
             raise contradiction(roll["room"], remembered)
         self.memory.keep_receipts(self.key, roll["room"], receipts)
 
@@ -157,7 +170,7 @@ class Memory:
         name = _room_name(key, room)
         with self._lock:
             if remembered := self._store.get(name):
-                if any(_conflict(entry_of(remembered), entry_of(receipt)) for receipt in receipts):
+                if _any_conflict(remembered, receipts):
                     raise contradiction(room, remembered)
                 receipts = [remembered, *receipts]
             self._store[name] = max(receipts, key=lambda receipt: entry_of(receipt).index)
@@ -188,6 +201,13 @@ def expect(name: str, given: object, asked: object) -> None:
         raise CheckError(f"The roll has {name} {quote(given)}, where {quote(asked)} was asked for.")
 
 
+def expect_dice_shown(roll: Mapping[str, Any]) -> None:
+    """A roll that is asked for by itself has its dice, however large it is."""
+    if roll["omitted"] == "size":
+        with with_evidence(roll):
+            raise CheckError("The server leaves the roll's dice out.")
+
+
 def entry_of(receipt: str) -> Entry:
     """The entry in a receipt. Its signature is not checked here."""
     return Entry.decode(note_text(receipt))
@@ -215,6 +235,10 @@ def _room_name(key: VerifierKey, room: str) -> str:
     return f"room {key.name}+{key.key_id.hex()} {room}"
 
 
+def _any_conflict(remembered: str, receipts: Sequence[str]) -> bool:
+    return any(_conflict(entry_of(remembered), entry_of(receipt)) for receipt in receipts)
+
+
 def _conflict(one: Entry, other: Entry) -> bool:
     """Whether no single history of their room can hold both entries."""
     earlier, later = sorted((one, other), key=lambda entry: entry.index)
@@ -224,5 +248,6 @@ def _conflict(one: Entry, other: Entry) -> bool:
         later.prev in (earlier.prev, NO_ENTRY)
         or (later.index == earlier.index + 1 and later.prev != leaf_hash(earlier.encode()).hex())
         or (later.kind in (Kind.ROLL, Kind.OPEN) and later.seq <= earlier.seq)
+        or (later.kind in (Kind.ROLL, Kind.OPEN) and earlier.kind in (Kind.CLOSE, Kind.DELETE))
         or (later.kind is earlier.kind is Kind.FINISH and later.seq == earlier.seq)
     )

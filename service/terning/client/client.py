@@ -1,16 +1,18 @@
 """The client's public methods. Each hands off to the transport, the checker or the two-step protocol."""
 
+import io
 import re
+import shutil
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Any, Literal, Self, Unpack, cast, overload
+from typing import IO, Any, Literal, Self, Unpack, cast, overload
 from urllib.parse import parse_qs, urlsplit
 
 import httpx2
 
 from terning.client.checker import Checker, Memory, expect, with_evidence
-from terning.client.exceptions import ApiError
+from terning.client.exceptions import ApiError, CheckError
 from terning.client.models import (
     Agreed,
     ChangePage,
@@ -37,8 +39,10 @@ from terning.client.two_step import TwoStep
 from terning.tlog.notes import VerifierKey
 from terning.verify import Report
 
-# A quiet event stream sends a comment every 15 seconds.
 _TIMEOUT = httpx2.Timeout(25, connect=5)
+# Each event stream holds a connection, so any limit would leave none for a roll.
+_LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
+_MAX_EXPORT_MB = 500
 _HISTORY_FILTERS = ("player", "ref", "status", "since", "until")
 
 
@@ -67,7 +71,7 @@ class Terning:
     ) -> None:
         server = _read_address(server)
         self._owns_http = http is None
-        http = http or httpx2.Client(timeout=_TIMEOUT)
+        http = http or httpx2.Client(timeout=_TIMEOUT, limits=_LIMITS)
         self._transport = Transport(http, server, _read_token(token), patience, language)
         given_key = None if key is None else VerifierKey.from_pasted(key)
         self._checker = Checker(self._transport, given_key, Memory(server, {} if memory is None else memory))
@@ -248,7 +252,10 @@ class Terning:
     # Reads
 
     def check(self, roll: object) -> Roll:
-        """Verify a roll that came some other way, such as by webhook, and hold it against the memory."""
+        """Verify a roll that came some other way, such as by webhook, and hold it against the memory.
+
+        Where its `omitted` is "size", `get_roll` has the dice.
+        """
         self._checker.check(roll)
         return cast(Roll, roll)
 
@@ -306,14 +313,25 @@ class Terning:
                 self._as_roll(change["data"], checked, room=str(change["room"]))
         return page
 
-    def export_room(self, room: str) -> bytes:
-        """The room's whole signed trail, unchecked, to save or to give to `verify`."""
-        with self._transport.stream(room_path(room, "/export")) as response:
-            return response.read()
+    @overload
+    def export_room(self, room: str) -> bytes: ...
+
+    @overload
+    def export_room(self, room: str, *, file: IO[bytes]) -> None: ...
+
+    def export_room(self, room: str, *, file: IO[bytes] | None = None) -> bytes | None:
+        """The room's whole signed trail, unchecked, for `verify`. Past 500 MB it needs a `file` to go to."""
+        with self._transport.download(room_path(room, "/export")) as export:
+            if file is None:
+                return _read_export(export)
+            shutil.copyfileobj(export, file)
+        return None
 
     def verify_room(self, room: str) -> Report:
         """Verify the room's export. Raises `ContradictionError` if it lacks the remembered receipt."""
-        return self._checker.verify_room(segment(room))
+        return replace(self._checker, transport=self._transport.waiting_for_quota()).verify_room(
+            segment(room)
+        )
 
     # Rooms and players. Nothing here is signed, so these responses are the server's word.
 
@@ -425,6 +443,15 @@ class Terning:
         if checked:
             self._checker.check(roll, **asked)
         return cast(Roll, roll)
+
+
+def _read_export(export: IO[bytes]) -> bytes:
+    kept = io.BytesIO()
+    while chunk := export.read(1 << 20):
+        kept.write(chunk)
+        if kept.tell() > _MAX_EXPORT_MB * 10**6:
+            raise CheckError(f"The export is larger than {_MAX_EXPORT_MB} MB. Give export_room() a `file`.")
+    return kept.getvalue()
 
 
 def _read_address(server: str) -> str:

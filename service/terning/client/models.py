@@ -133,7 +133,7 @@ class ThrownRoll(_AnyRoll):
 
 
 class OmittedRoll(_AnyRoll):
-    """A roll without its dice: it is open, hidden from this reader, or too large for a list."""
+    """A roll without its dice: it is open, hidden from this reader, or too large for a list or a webhook."""
 
     omitted: Literal["open", "hidden", "size"]
     by: str | None

@@ -1,25 +1,36 @@
 """HTTP requests to one server, retried through transient failures. Nothing here knows of dice."""
 
+import io
 import logging
 import re
 import secrets
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import IO, Any, Self, TypeVar
 
 import httpx2
 import orjson
 
 from terning.client.exceptions import ApiError, CheckError, ContradictionError
+from terning.verify.remote import LONGEST_PAUSE_SECONDS, retry_after
 
 _FIRST_WAIT_SECONDS = 0.1
 _LONGEST_WAIT_SECONDS = 5.0
-# A listed roll has at most 1,000 dice, but shows all that was thrown for them.
-_MAX_EVENT_BYTES = 64 << 20
+# A quiet event stream sends a comment every 15 seconds.
+_EVENT_SILENCE_SECONDS = 40
+
+# Sizes are counted after decompression. The largest roll has two million changed dice, and about 80 MB.
+_MAX_JSON_BYTES = 128 << 20
+# Commas and opening brackets, since each takes far more memory when parsed. That roll has 12 million.
+_MAX_JSON_MARKS = 16_000_000
+_MAX_PROBLEM_BYTES = 1 << 20
+# An event or a line of an export. A listed roll has at most 1,000 dice, but shows up to two million throws.
+_MAX_LINE_BYTES = 32 << 20
+_TOO_LARGE = "The response is larger than any that a Terning server sends."
 
 _T = TypeVar("_T")
 _log = logging.getLogger("terning.client")
@@ -65,6 +76,12 @@ class Transport:
     token: str | None = field(repr=False)
     patience: float
     language: str | None
+    quota_patience: float = 0
+    """Seconds that are added to `patience` for a 429."""
+
+    def waiting_for_quota(self) -> Self:
+        """A transport that outwaits the rate limit's minute, unless it has no patience at all."""
+        return replace(self, quota_patience=LONGEST_PAUSE_SECONDS if self.patience else 0)
 
     def get(self, path: str, query: Mapping[str, Any] | None = None) -> Any:
         return self._call(self._request("GET", path, query))
@@ -100,11 +117,10 @@ class Transport:
                     raise ApiError(f"{self.server}{path} did not respond with a page of a list.")
 
     @contextmanager
-    def stream(self, path: str, query: Mapping[str, Any] | None = None) -> Iterator[httpx2.Response]:
-        """A response whose body is read as it comes. Only the wait for its start is retried."""
-        response = self._retry(partial(self._send, self._request("GET", path, query), stream=True))
-        with closing(response), self._network_errors():
-            yield response
+    def download(self, path: str) -> Iterator[IO[bytes]]:
+        """A body of any number of lines, as a file that is read as it comes."""
+        with self.waiting_for_quota()._stream(path, {}, LONGEST_PAUSE_SECONDS) as response:
+            yield io.BufferedReader(_LinesBody(response))
 
     def events(
         self, path: str, query: Mapping[str, Any], after: int | None, read: Callable[[int, str, Any], _T]
@@ -116,8 +132,10 @@ class Transport:
         failures = 0
         while True:
             try:
-                with self.stream(path, {"last_event_id": after, **query}) as response:
-                    for event in httpx2.EventSource(response, _MAX_EVENT_BYTES):
+                with self._stream(
+                    path, {"last_event_id": after, **query}, _EVENT_SILENCE_SECONDS
+                ) as response:
+                    for event in _events_in(response):
                         if event.data:  # The first has only an id, to resume from.
                             yield read(_event_id(event), event.event, _event_data(event))
                         after, failures = _event_id(event), 0
@@ -130,6 +148,15 @@ class Transport:
                 time.sleep(error.retry_after)
             failures += 1
             time.sleep(_backoff(failures))
+
+    @contextmanager
+    def _stream(self, path: str, query: Mapping[str, Any], silence: float) -> Iterator[httpx2.Response]:
+        """A response whose body may pause for `silence` seconds. Only the wait for its start is retried."""
+        request = self._request("GET", path, query)
+        request.extensions["timeout"] = self.http.timeout.as_dict() | {"read": silence}
+        response = self._retry(partial(self._send, request))
+        with closing(response), self._network_errors():
+            yield response
 
     def _request(
         self,
@@ -166,22 +193,24 @@ class Transport:
                 return attempt()
             except ApiError as error:
                 wait = _backoff(next(failures)) + error.retry_after
-                if not error.passing or time.monotonic() + wait > deadline:
+                extra = self.quota_patience if error.status == httpx2.codes.TOO_MANY_REQUESTS else 0
+                if not error.passing or time.monotonic() + wait > deadline + extra:
                     raise
             time.sleep(wait)
 
-    def _send(self, request: httpx2.Request, *, stream: bool = False) -> httpx2.Response:
+    def _send(self, request: httpx2.Request) -> httpx2.Response:
+        """A successful response, with its body unread."""
         with self._network_errors():
-            response = self.http.send(request, stream=stream, follow_redirects=False)
+            response = self.http.send(request, stream=True, follow_redirects=False)
             if not response.is_success:
-                response.read()
-                raise _api_error(response)
+                with closing(response):
+                    raise _api_error(response)
         return response
 
     def _read_json(self, response: httpx2.Response) -> Any:
-        if response.status_code == httpx2.codes.NO_CONTENT:
-            return None
-        if (body := _json_object(response)) is None:
+        with closing(response), self._network_errors():
+            body = _json_object(response, _MAX_JSON_BYTES)
+        if body is None and response.status_code != httpx2.codes.NO_CONTENT:
             raise ApiError(f"The response from {self.server} is cut off, or is not from a Terning server.")
         return body
 
@@ -189,8 +218,34 @@ class Transport:
     def _network_errors(self) -> Iterator[None]:
         try:
             yield
+        except httpx2.PoolTimeout as error:
+            raise ApiError(
+                "All of the `http` client's connections are in use, and each events() holds one. "
+                "Make it with limits=httpx2.Limits(max_connections=None)."
+            ) from error
         except httpx2.RequestError as error:
             raise ApiError(f"No response came from {self.server}: {error!r}") from error
+
+
+class _LinesBody(io.RawIOBase):
+    """A response's body as a file. It refuses a line that is longer than any record."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        self._chunks = response.iter_bytes()
+        self._chunk = io.BytesIO()
+        self._line_bytes = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not (size := self._chunk.readinto(buffer)) and (chunk := next(self._chunks, None)) is not None:
+            _, newline, rest = chunk.rpartition(b"\n")
+            self._line_bytes = len(rest) + (0 if newline else self._line_bytes)
+            if self._line_bytes > _MAX_LINE_BYTES:
+                raise CheckError(_TOO_LARGE)
+            self._chunk = io.BytesIO(chunk)
+        return size
 
 
 def _backoff(failures: int) -> float:
@@ -203,27 +258,40 @@ def _without_none(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _json_object(response: httpx2.Response) -> dict[str, Any] | None:
+def _json_object(response: httpx2.Response, max_bytes: int) -> dict[str, Any] | None:
+    """The body, or None if it is no JSON object. Raises `CheckError` as soon as it proves too large."""
+    content, marks = bytearray(), 0
+    for chunk in response.iter_bytes():
+        content += chunk
+        marks += sum(map(chunk.count, b",[{"))
+        if len(content) > max_bytes or marks > _MAX_JSON_MARKS:
+            raise CheckError(_TOO_LARGE)
     try:
-        value = orjson.loads(response.content)
+        value = orjson.loads(content)
     except orjson.JSONDecodeError:
         return None
     return value if isinstance(value, dict) else None
 
 
 def _api_error(response: httpx2.Response) -> ApiError:
-    problem = _json_object(response) or {}
+    problem: dict[str, Any] = {}
+    with suppress(CheckError):
+        problem = _json_object(response, _MAX_PROBLEM_BYTES) or {}
     detail = problem.get("detail", response.reason_phrase)
     if response.has_redirect_location:
         detail = f"The server has moved to {response.headers['Location']}. Give the client its new address."
-    return ApiError(
-        f"{response.status_code}: {detail}", response.status_code, problem, _retry_after(response)
-    )
+    wait = retry_after(response.headers.get("Retry-After"))
+    return ApiError(f"{response.status_code}: {detail}", response.status_code, problem, wait)
 
 
-def _retry_after(response: httpx2.Response) -> int:
-    seconds = response.headers.get("Retry-After", "")
-    return int(seconds) if re.fullmatch("[0-9]{1,9}", seconds) else 0
+def _events_in(response: httpx2.Response) -> Iterator[httpx2.ServerSentEvent]:
+    """A page in the stream's place, such as a proxy's, is an outage. An oversized event would come again."""
+    if response.headers.get("Content-Type", "").partition(";")[0].strip().lower() != "text/event-stream":
+        raise ApiError("The response is not an event stream.")
+    try:
+        yield from httpx2.EventSource(response, _MAX_LINE_BYTES)
+    except httpx2.SSEError:
+        raise CheckError(_TOO_LARGE) from None
 
 
 def _event_id(event: httpx2.ServerSentEvent) -> int:

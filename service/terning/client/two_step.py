@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, Self, cast
 
 from terning import dice
-from terning.client.checker import Checker, contradiction, entry_of, expect, with_evidence
+from terning.client.checker import Checker, contradiction, entry_of, expect, expect_dice_shown, with_evidence
 from terning.client.exceptions import CheckError, TranslatedNotationError
 from terning.client.models import Agreed, Pledge, RerollRequest, Roll, RollRequest, ThrownRoll, Ticket
 from terning.client.transport import Transport, new_idempotency_key, resumable, roll_path, room_path, segment
@@ -226,6 +226,7 @@ class TwoStep:
         def attempt() -> Roll:
             roll: Roll = self.transport.get(path) if body is None else self.transport.post(path, body)
             self._hold_to_pledges([roll], [pledge])
+            expect_dice_shown(roll)
             return roll
 
         return resumable(attempt)

@@ -20,6 +20,7 @@ from terning.verify.roll_json import JsonObject, RollOutline, check_roll
 _END = object()
 
 _HEAD_CHARACTERS = 1 << 16
+_MAX_BLANK_CHARACTERS = 16 << 20
 _TOKEN = re.compile(r'"((?:[^"\\\n]|\\.)*)(?:"(\s*:)?)?|([{\[])|([}\]])')
 # Of a record, an export's last line and a roll. Other JSON may have one or two of a set, but not three.
 _TELLING_FIELDS = (
@@ -125,15 +126,19 @@ def _unless_foreign(head: Callable[[], str]) -> Iterator[None]:
 
 
 class _HeadRecorder:
-    """A file that remembers how it began, since a stream cannot be read twice."""
+    """A file that remembers how it began, since a stream cannot be read twice, and ends endless space."""
 
     def __init__(self, file: IO[str]) -> None:
         self._file = file
+        self._blank = 0
         self.head = ""
 
     def read(self, size: int) -> str:
         text = self._file.read(size)
         self.head += text[: _HEAD_CHARACTERS - len(self.head)]
+        self._blank = self._blank + len(text) if text.isspace() else 0
+        if self._blank > _MAX_BLANK_CHARACTERS:
+            raise AuditError("it holds more blank space than any evidence does")
         return text
 
 

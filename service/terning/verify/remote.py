@@ -1,19 +1,21 @@
 """Fetching evidence from a server, trusted no more than a file, and checking it against the public log."""
 
 import io
+import logging
 import re
+import time
 import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from http.client import HTTPException
-from typing import Self, TextIO, TypeVar
+from http.client import HTTPException, HTTPMessage, HTTPResponse
+from typing import IO, Self, TextIO, TypeVar
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 
 from terning.records.entries import Entry, room_hash
 from terning.records.fields import Strings, read_part
-from terning.records.strict_json import ENCODING, parse_json, read_values
+from terning.records.strict_json import ENCODING, parse_json
 from terning.tlog.errors import AuditError, naming, quote
 from terning.tlog.merkle import Edge, leaf_hash
 from terning.tlog.notes import Checkpoint, VerifierKey, note_text, open_checkpoint
@@ -22,7 +24,10 @@ from terning.verify.evidence import Evidence, WithCheckpoint, WithPath
 from terning.verify.files import check_evidence, evidence_in
 from terning.verify.report import GapCode
 
-_TIMEOUT_SECONDS = 60
+# An export that has spent its caller's points waits for the next minute's, before it starts or midway.
+LONGEST_PAUSE_SECONDS = 150
+# The largest is a page of the log's entries, of about half a megabyte.
+_MAX_LOG_RESPONSE_CHARACTERS = 4 << 20
 _MAX_PROBLEM_BYTES = 1 << 16
 _ADDRESS = re.compile(
     r"(?a)(?P<prefix>.*?)/(?:r/(?P<page>[\w-]+)|v1/rolls/(?P<roll>[\w-]+)(?P<proof>/proof)?"
@@ -31,6 +36,7 @@ _ADDRESS = re.compile(
 # Chat programs hang punctuation on links, which is left off.
 _LINKED_TOKEN = re.compile(r"(?a)(?:^|&)token=([\w-]+)")
 _Response = TypeVar("_Response")
+_log = logging.getLogger("terning.verify")
 
 # Reading this many takes a small part of an address's points for one minute.
 MAX_ENTRIES_READ = 50_000
@@ -88,7 +94,7 @@ def fetch(address: Address, path: str, token: str | None = None) -> Iterator[Tex
         request = urllib.request.Request(url, headers={"User-Agent": "terning-verify"})
         if token:  # A redirect may lead to another server, which must not get the token.
             request.add_unredirected_header("Authorization", f"Bearer {token}")
-        response = _http_opener().open(request, timeout=_TIMEOUT_SECONDS)
+        response = _open_patiently(request)
     except HTTPError as error:
         with error:
             refusal = f"{url} answered {error.code}{_problem_detail(error)}"
@@ -109,8 +115,11 @@ def fetch_as(response: type[_Response], address: Address, path: str) -> _Respons
     """The fields that the dataclass names, from one of the public log's responses."""
     with fetch(address, path) as file:
         try:
-            return read_part(response, next(read_values(file), None))
-        except AuditError as error:
+            text = file.read(_MAX_LOG_RESPONSE_CHARACTERS)
+            if file.read(1):
+                raise AuditError("it is larger than any that the log gives")
+            return read_part(response, parse_json(text))
+        except (AuditError, UnicodeDecodeError) as error:
             raise FetchError(f"{address.base}{path} gave a response that cannot be read: {error}") from None
 
 
@@ -150,6 +159,45 @@ def _check_consistent(address: Address, earlier: Evidence, later: Evidence) -> N
     check_consistency(old, new, decode_path(path))
 
 
+def retry_after(header: str | None) -> int:
+    """The seconds that a `Retry-After` header asks for, or 0."""
+    return int(header) if header and re.fullmatch("[0-9]{1,9}", header) else 0
+
+
+def _open_patiently(request: urllib.request.Request) -> HTTPResponse:
+    """Send a request, and again after each `Retry-After`, for as long as the waits make one pause."""
+    waited = 0
+    while True:
+        try:
+            response: HTTPResponse = _http_opener().open(request, timeout=LONGEST_PAUSE_SECONDS)
+        except HTTPError as error:
+            wait = retry_after(error.headers["Retry-After"]) if error.code in (429, 503) else 0
+            waited += wait
+            if not wait or waited > LONGEST_PAUSE_SECONDS:
+                raise
+            error.close()
+        else:
+            return response
+        _log.warning("Waiting %d s, as the server asks.", wait)
+        time.sleep(wait)
+
+
+class _RedirectHandler(urllib.request.HTTPRedirectHandler):
+    """Leaves a redirect's body unread. The default handler reads all of it into memory."""
+
+    def redirect_request(
+        self,
+        req: urllib.request.Request,
+        fp: IO[bytes],
+        code: int,
+        msg: str,
+        headers: HTTPMessage,
+        newurl: str,
+    ) -> urllib.request.Request | None:
+        fp.close()
+        return super().redirect_request(req, fp, code, msg, headers, newurl)
+
+
 def _http_opener() -> urllib.request.OpenerDirector:
     """An opener for HTTP and HTTPS alone. The default one would also follow a redirect to ftp:."""
     opener = urllib.request.OpenerDirector()
@@ -158,7 +206,7 @@ def _http_opener() -> urllib.request.OpenerDirector:
         urllib.request.UnknownHandler,
         urllib.request.HTTPHandler,
         urllib.request.HTTPSHandler,
-        urllib.request.HTTPRedirectHandler,
+        _RedirectHandler,
         urllib.request.HTTPDefaultErrorHandler,
         urllib.request.HTTPErrorProcessor,
     ):

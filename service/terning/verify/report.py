@@ -51,7 +51,7 @@ _SENTENCES = {
         "confirm that."
     ),
     GapCode.RESULTS_OMITTED: (
-        "Dice left out for their number: {rolls}. The summary was checked in their place."
+        "Dice left out to save space: {rolls}. The summary was checked in their place."
     ),
     GapCode.REUSED_COMMIT: (
         "A player's seed was used again: {rolls}. A server that has seen a seed can choose its own to suit, "

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from terning.dice import Roll
 from terning.records.entries import Entry, Kind, LaterVersionError, ref_hash, room_hash
-from terning.records.fields import MAX_CLIENT_SEEDS, MAX_LISTED_DICE, OBJECT, Id, Ref, list_of, read_part
+from terning.records.fields import MAX_CLIENT_SEEDS, OBJECT, Id, Ref, list_of, read_part
 from terning.records.kinds import FirstBody, LaterBody, OpenBody, RollProgress, RollSettings
 from terning.records.signed_records import SignedRecord, open_record
 from terning.records.strict_json import PackedList
@@ -173,7 +173,7 @@ def _signed_fields(checked: CheckedRoll, progress: RollProgress, roll_json: Json
     thrown = checked.thrown
     if thrown is None:
         return signed | {"omitted": "open", "results": None, "summary": None}
-    if roll_json.get("omitted") == "size" and thrown.dice_count > MAX_LISTED_DICE:
+    if roll_json.get("omitted") == "size":
         return signed | {"omitted": "size", "results": None, "summary": thrown.summary}
     return signed | {"omitted": None, "results": thrown, "summary": thrown.summary}
 

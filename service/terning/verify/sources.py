@@ -53,6 +53,20 @@ def verify(
     return _report(verifier, since, check)
 
 
+def verify_watched(evidence: Source, key: VerifierKey, watch: Callable[[Any], object]) -> Report:
+    """Like `verify`, but shows `watch` each JSON value as it is read, and before it is checked."""
+
+    def watched(value: Any) -> Any:
+        watch(value)
+        return value
+
+    def check(_old: Evidence | None) -> Evidence:
+        with _values(evidence, lambda characters: None) as values:
+            return check_evidence(key, map(watched, values))
+
+    return _report(key, None, check)
+
+
 def verify_url(
     url: str | Address,
     *,
