@@ -144,6 +144,24 @@ def test_a_locked_table_gives_refusals_and_leaves_nobody_waiting(address, make_a
         assert all(app.client.get(path).ok for app in apps for path in paths)
 
 
+def test_a_lock_timeout_that_comes_before_the_round_trip_ends_is_reported_as_one(address, make_app):
+    """The writer ends a frozen holder only on this error. psycopg 3.3.6 puts another in its place."""
+    app = make_app(address)
+    app.run("migrate")
+
+    def lock_slowly(session):
+        with session.round_trip():
+            session.execute("SELECT * FROM log FOR UPDATE")
+            time.sleep(0.3)
+
+    with sql(app) as blocker, blocker.transaction():
+        blocker.execute("SELECT * FROM log FOR UPDATE")
+        with postgres_session.Session.open({"conninfo": address}) as session:
+            session.execute("SET lock_timeout = '50ms'")
+            with pytest.raises(psycopg.errors.LockNotAvailable):
+                lock_slowly(session)
+
+
 def test_a_frozen_server_is_given_up_on_but_a_long_snapshot_is_not(reached, monkeypatch):
     with Relay(reached) as relay, closing(open_database(relay.url)) as database:
         for way in (database.read, database.snapshot, database.write):
