@@ -4,7 +4,12 @@ BIN := .venv/bin
 SMOKE_TESTS := api/test_odds.py api/test_rate_limits.py api/test_rolling.py api/test_tables.py
 SMOKE_TESTS += operations/test_monitoring.py operations/test_proxy.py operations/test_statements.py
 
-.PHONY: serve test quick lint soak fuzz bench oldest
+# Ends the recipe unless the Python in $(1) will do, with the advice in $(2).
+check_python = $(1) -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+	echo "Terning needs Python 3.11 or newer, with its venv module, and $(1) is not that. $(2)" >&2; exit 1; }
+NAME_ONE := Install it, and name it as in: make serve PYTHON=python3.11
+
+.PHONY: serve test quick lint soak fuzz bench oldest reinstall
 
 serve: .venv/has-postgres,redis
 	$(BIN)/terning serve $(ARGS)
@@ -38,6 +43,7 @@ bench: .venv/has-test .venv/has-bench
 
 # A part of the tests, with each dependency at the lowest version that pyproject.toml allows.
 oldest:
+	@$(call check_python,$(PYTHON),$(NAME_ONE))
 	$(PYTHON) -m venv --clear .venv/oldest
 	grep -oE '[][A-Za-z0-9-]+>=[0-9.]+' pyproject.toml | sed -E 's/(\[.*)?>=/==/' > .venv/oldest/pins.txt
 	.venv/oldest/bin/pip install --quiet --disable-pip-version-check --constraint .venv/oldest/pins.txt \
@@ -45,9 +51,12 @@ oldest:
 	.venv/oldest/bin/pytest $(addprefix tests/,$(SMOKE_TESTS)) $(ARGS)
 
 $(BIN)/pip:
+	@$(call check_python,$(PYTHON),$(NAME_ONE))
 	$(PYTHON) -m venv .venv
 
-.venv/has-%: pyproject.toml constraints.txt | $(BIN)/pip
+# Uninstalling the Python client takes the `terning` script with it.
+.venv/has-%: pyproject.toml constraints.txt $(if $(wildcard $(BIN)/terning),,reinstall) | $(BIN)/pip
+	@$(call check_python,$(BIN)/python,Remove .venv and try again.)
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable ".[$*]"
 	@touch $@
 
