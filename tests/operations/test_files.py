@@ -1,5 +1,6 @@
 """Mishaps with SQLite's files, the data folder and the key."""
 
+import os
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from terning.db import open_database, sqlite
+from terning.db.files import replace_file
 from terning.errors import SetupError
 from tests.support.client import expect
 from tests.support.evidence import sql, stored
@@ -120,3 +122,21 @@ def test_a_key_file_that_cannot_be_read_or_made_is_named(new_app):
     assert f"The signing key {new_app.folder} cannot be read" in new_app.refusal("migrate")
     new_app.settings["signing_key_file"] = "/dev/null/signing.key"
     assert "The signing key /dev/null/signing.key cannot be made" in new_app.refusal("migrate")
+
+
+@pytest.mark.parametrize("has_unnamed_files", [True, False])
+def test_a_file_is_replaced_whole_and_a_kill_leaves_no_hidden_copy(tmp_path, monkeypatch, has_unnamed_files):
+    if not has_unnamed_files:
+        monkeypatch.setattr(os, "O_TMPFILE", os.O_DIRECTORY)  # As a kernel that does not know it reads it.
+    path = tmp_path / "backup [1].gz"
+    path.write_bytes(b"old")
+    path.with_name(f"{path.name}.0123abcd.partial").write_bytes(b"left by a kill")
+    with replace_file(path) as file:
+        file.write(b"new")
+        drafts = set(tmp_path.iterdir()) - {path}
+        assert [draft.name.startswith(path.name) for draft in drafts] == ([] if has_unnamed_files else [True])
+        assert path.read_bytes() == b"old"
+    with pytest.raises(ZeroDivisionError), replace_file(path) as file:
+        file.write(bytes(1 // 0))
+    assert list(tmp_path.iterdir()) == [path]
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new", 0o600)

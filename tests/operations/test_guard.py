@@ -122,3 +122,31 @@ def test_a_node_that_runs_through_a_restore_forgets_the_rooms_that_were_lost(new
     expect(lost.post(f"{heir.path}/rolls", notation="2d6"), 401)
     assert heir.roll()["seq"] == 1
     new_app.run("audit")
+
+
+def test_a_copy_that_lacks_only_a_revocation_is_refused(new_app, copy_database):
+    new_app.run("keys", "create", "site")
+    roll_and_stop(new_app, 1)
+    older = copy_database(new_app)
+    new_app.run("keys", "revoke", "site")
+    new_app.settings["database_url"] = older
+    assert "lacks changes to rooms, tokens or webhooks" in new_app.refusal("migrate")
+    new_app.run("restore", "--in-place")
+    assert new_app.start().client.roll()["seq"] == 2
+
+
+def test_a_key_with_no_log_starts_none_unless_the_operator_vouches_for_it(new_app, make_app, make_node):
+    maker = make_app()
+    made = maker.run("migrate").stdout
+    new_app.data_dir.mkdir()
+    shutil.copy(maker.data_dir / "signing.key", new_app.data_dir)
+    for line in (
+        new_app.refusal("migrate"),
+        new_app.refusal("keys", "create", "site"),
+        make_node(**new_app.shared).refusal(*SERVE),
+    ):
+        assert all(way in line for way in ("TERNING_DATABASE_URL", "terning restore", "--new-log"))
+    assert new_app.run("migrate", "--new-log").stdout == made
+    roll_and_stop(new_app, 1)
+    new_app.settings["database_url"] = f"sqlite:///{new_app.folder / 'empty.db'}"
+    assert "does not extend" in new_app.refusal("migrate", "--new-log")

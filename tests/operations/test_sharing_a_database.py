@@ -65,10 +65,13 @@ def test_a_query_that_does_not_fit_the_schema_is_our_fault_and_no_outage(new_app
     expect(new_app.client.post("/v1/rolls", notation="2d6"), 500)
 
 
-def test_a_schema_of_its_own_keeps_terning_clear_of_another_applications_tables(address, make_app):
+def test_a_schema_of_its_own_keeps_terning_clear_of_another_applications_tables(address, reached, make_app):
     run_sql(make_app(address), "CREATE TABLE rooms (floor INTEGER)", "CREATE SCHEMA dice")
-    app = make_app(f"{address}?options=-csearch_path%3Ddice").start()
+    role = f"ROLE terning IN DATABASE {address.rpartition('/')[2]}"  # Other tests share the role.
+    run_sql(make_app(address), f"ALTER {role} SET search_path = dice")
+    app = make_app(reached).start()
     assert app.client.new_room().roll()["seq"] == 1
     assert app.client.get("/readyz").ok
     app.run("backup", "backup.gz")
+    run_sql(make_app(address), f"ALTER {role} RESET search_path")
     assert tables(make_app(address)) == {"rooms": []}

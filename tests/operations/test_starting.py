@@ -1,4 +1,6 @@
+import signal
 import socket
+import sys
 
 import pytest
 
@@ -88,3 +90,36 @@ def test_a_port_in_the_environment_opens_nothing_and_no_file_is_left_at_home(
     make_node().start(workers=1)
     socket.create_server(("127.0.0.1", port)).close()  # Raises if the server has taken it.
     assert list((tmp_path / "home").iterdir()) == []
+
+
+# `terning`, killed as it comes to sync a file or folder for the nth time.
+KILLED_AT_SYNC = """
+import itertools, os, sys
+from terning.cli import main
+
+fatal, calls, fsync = int(sys.argv.pop(1)), itertools.count(1), os.fsync
+os.fsync = lambda file: os.kill(os.getpid(), 9) if next(calls) == fatal else fsync(file)
+main()
+"""
+
+
+# The pending key and its name come before the commit, and the key's own name and the checkpoint after.
+@pytest.mark.parametrize("sync", [1, 2, 3, 4])
+def test_a_first_start_that_was_killed_needs_no_extra_step(new_app, make_node, sync):
+    command = (sys.executable, "-c", KILLED_AT_SYNC, str(sync))
+    doomed = make_node(new_app.database_url, data_dir=new_app.data_dir, command=command)
+    assert doomed.run("migrate", check=False).returncode == -signal.SIGKILL
+    assert new_app.start().client.roll()["seq"] == 1
+    left = {path.name for path in new_app.data_dir.iterdir() if not path.name.startswith("terning.db")}
+    assert left == {"signing.key", "checkpoint.json", "checkpoint.lock"}
+
+
+def test_a_pending_key_is_taken_only_by_its_own_log(make_app):
+    app, stranger = make_app(), make_app()
+    first, _ = app.run("migrate").stdout, stranger.run("migrate")
+    pending = app.data_dir / "signing.key.pending"
+    own = (app.data_dir / "signing.key").rename(app.folder / "own")
+    (stranger.data_dir / "signing.key").rename(pending)
+    assert "is missing" in app.refusal("migrate")
+    own.replace(pending)
+    assert app.run("migrate").stdout == first

@@ -9,7 +9,7 @@ import pytest
 
 from tests.releases.comparing import assert_still_holds
 from tests.support.client import Member, expect
-from tests.support.evidence import export
+from tests.support.evidence import export, sql
 from tests.support.two_step import finish
 
 
@@ -56,6 +56,26 @@ def test_its_backup_restores(new_app, release, facts):
     new_app.settings["signing_key_file"] = release / "signing.key"
     new_app.run("restore", release / "backup.gz")
     assert_the_game_goes_on(new_app, release, facts)
+
+
+def test_its_data_folder_is_backed_up_before_the_upgrade_and_moved_with_no_loss(make_app, release):
+    app = make_app()
+    shutil.copytree(release, app.data_dir)
+    assert "Warning" not in app.run("backup", "old.gz").stderr
+    app.run("migrate")
+    app.settings["database_url"] = f"sqlite:///{app.folder / 'moved.db'}"
+    assert "no restore entry" in app.run("restore", "old.gz").stdout
+
+
+def test_a_revocation_between_its_backup_and_the_upgrade_is_admitted_as_lost(make_app, release):
+    app = make_app()
+    shutil.copytree(release, app.data_dir)
+    app.run("backup", "old.gz")
+    with sql(app) as connection:
+        connection.execute("UPDATE tokens SET revoked = true")
+    app.run("migrate")
+    app.settings["database_url"] = f"sqlite:///{app.folder / 'restored.db'}"
+    assert "admits" in app.run("restore", "old.gz").stdout
 
 
 def test_its_evidence_verifies(make_app, release, facts):

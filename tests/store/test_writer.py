@@ -81,3 +81,19 @@ def test_one_writes_failure_does_not_fail_the_others(new_app, writer):
     errors = [type(future.exception()) for future in futures]
     assert errors == [type(None), ZeroDivisionError, exc.IntegrityError, type(None)]
     assert stored_rooms(new_app) == [(0, "lobby"), (1, "one"), (2, "two")]
+
+
+class Bookkeeping(Then):
+    is_bookkeeping = True
+
+
+def test_a_commit_with_no_entry_counts_unless_it_is_bookkeeping_or_changes_nothing(new_app, writer):
+    def count_after(*writes):
+        for future in commit_together(writer, writes):
+            future.exception()
+        with sql(new_app) as connection:
+            return connection.execute("SELECT unlogged FROM log").fetchone()[0]
+
+    assert count_after(NoChange(None), Then(AddRoom("half"), decline)) == 0
+    assert count_after(Bookkeeping(AddRoom("one"), id)) == 0
+    assert count_after(AddRoom("two"), Bookkeeping(AddRoom("three"), id)) == 1

@@ -1,4 +1,4 @@
-"""Rooms that can be renamed or kept to their members, a player's right to set a ref, and each roll's turn."""
+"""Renamed and members-only rooms, the right to set a ref, turns, paused webhooks and unlogged commits."""
 
 import json
 import re
@@ -20,11 +20,21 @@ def upgrade() -> None:
     _note_turns()
     _note_hidden_names()
     _complete_erasure_claims()
+    _count_unlogged()
 
 
 def downgrade() -> None:
     """Only on the way to an empty database, so the first revision's own drops do the rest."""
     op.drop_table("room_names")
+
+
+def _count_unlogged() -> None:
+    """Start from what the rows show, so that an older backup of the same log comes out lower."""
+    op.add_column("log", sa.Column("unlogged", _NUMBER, nullable=False, server_default="0"))
+    op.execute(
+        "UPDATE log SET unlogged = (SELECT count(*) FROM tokens) "
+        "+ (SELECT count(*) FROM tokens WHERE revoked)"
+    )
 
 
 def _move_room_names() -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Connection, Row, Table, func, select, update
 
+from terning.admin.backup import MAX_ROW_BYTES
 from terning.core.access import RoomState, read_rooms
 from terning.db.tables import chains, entries, rolls, rooms, site_entries
 from terning.dice import Roll
@@ -244,6 +245,9 @@ def _require(holds: bool, fault: str) -> None:
 
 def _outcome(row: RawRow) -> Outcome | None:
     try:
+        # A backup may come from anywhere, and packed results can expand a thousandfold.
+        unpacked = zlib.decompressobj().decompress(row.packed_results or b"", MAX_ROW_BYTES)
+        _require(len(unpacked) < MAX_ROW_BYTES, "its stored results are too large to be a roll's")
         return Outcome.from_columns(row[-len(OUTCOME_COLUMNS) :])
     except zlib.error:
         raise AuditError("its stored results are damaged") from None

@@ -6,6 +6,7 @@ may be of an older schema: it is loaded as it was, and then migrated.
 """
 
 import gzip
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,10 +19,16 @@ from terning.db import tables
 from terning.db.schema import require_revision
 from terning.db.statements import insert_all
 from terning.errors import SetupError
-from terning.ledger.log import read_head
+from terning.ledger.log import read_unmigrated_head
 
 _FORMAT = "terning-backup/v1"
-_CHUNK = 250
+_CHUNK, _CHUNK_BYTES = 250, 1 << 20
+# The largest roll's row is well under 1 MB. The rest is room for an erasure by release 1, which listed
+# all its rolls in one entry: this holds a million ranges of them.
+MAX_ROW_BYTES = 16 << 20
+_MAX_HEADING_BYTES = 1 << 16
+# Up to 100 plain values. A long line of any other shape would take twenty times its size to parse.
+_ROW = re.compile(rb'\[(?:(?:"(?:[^"\\]++|\\.)*+"|[^,"\[\]{]++)[,\]]){1,100}+\s*')
 _UNREADABLE = (gzip.BadGzipFile, zlib.error, EOFError, ValueError, TypeError, LookupError, OverflowError)
 
 
@@ -36,7 +43,7 @@ def describe_backup(connection: Connection) -> Header:
     revision = require_revision(connection)
     counts = (select(func.count()).select_from(table) for table in _reflect(connection).values())
     rows = sum(connection.execute(count).scalar_one() for count in counts)
-    head = read_head(connection)
+    head = read_unmigrated_head(connection)
     return Header(revision, head.verifier_key, head.size, rows)
 
 
@@ -58,9 +65,9 @@ class BackupReader:
     """Reads the header at once. gzip's own checksum catches damage, but only at the end of `load`."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._lines = map(orjson.loads, gzip.GzipFile(mode="rb", fileobj=file))
+        self._file = gzip.GzipFile(mode="rb", fileobj=file)
         with _refusing("The file is not a backup as `terning backup` writes it, compressed with gzip."):
-            first: dict[str, Any] = next(self._lines, {})
+            first: dict[str, Any] = orjson.loads(self._file.readline(_MAX_HEADING_BYTES))
             if first["format"] != _FORMAT:
                 raise SetupError("The backup comes from a newer release of Terning. Upgrade Terning.")
             self.header = Header(str(first["schema"]), first["key"], first["entries"], int(first["rows"]))
@@ -77,18 +84,29 @@ class BackupReader:
                 raise EOFError
 
     def _chunks(self, by_name: dict[str, Table]) -> Iterator[tuple[Table, list[dict[str, Any]]]]:
-        heading: dict[str, Any] = {}
-        rows: list[list[Any]] = []
-        for line in self._lines:
-            if rows and (isinstance(line, dict) or len(rows) == _CHUNK):
-                yield _decode(by_name[heading["table"]], heading["columns"], rows)
-                rows = []
-            if isinstance(line, dict):
-                heading = line
-            else:
-                rows.append(line)
-        if rows:
-            yield _decode(by_name[heading["table"]], heading["columns"], rows)
+        line = self._read_line()
+        while line:
+            heading = orjson.loads(line)
+            table, rows, size = by_name.pop(heading["table"]), [], 0
+            while (line := self._read_line()).startswith(b"["):
+                rows.append(orjson.loads(line))
+                size += len(line)
+                if len(rows) == _CHUNK or size >= _CHUNK_BYTES:
+                    yield _decode(table, heading["columns"], rows)
+                    rows, size = [], 0
+            if rows:
+                yield _decode(table, heading["columns"], rows)
+
+    def _read_line(self) -> bytes:
+        line = self._file.readline(MAX_ROW_BYTES + 1)
+        if len(line) > MAX_ROW_BYTES:
+            raise SetupError(
+                f"The backup is damaged: it has a line of more than {MAX_ROW_BYTES >> 20} MB. "
+                "Nothing was restored."
+            )
+        if len(line) > _MAX_HEADING_BYTES and not _ROW.fullmatch(line):
+            raise ValueError
+        return line
 
 
 def _decode(table: Table, columns: list[str], rows: list[list[Any]]) -> tuple[Table, list[dict[str, Any]]]:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, update
 
 from terning.admin.audit import Audited, audit, count_rows
 from terning.admin.backup import BackupReader
@@ -34,6 +34,7 @@ class Restored(NamedTuple):
     audited: Audited
     seen: int
     admitted: bool
+    paused_webhooks: int
 
 
 def restore(
@@ -60,15 +61,18 @@ def restore(
         head = lock_head(connection)
         with progress("Checking", head.size) as advance:
             audited = audit(connection, keys, advance, repair=True)
-        # A node that has seen no entry cannot vouch that none came after the backup.
-        whole = backup is not None and seen.size > 0 and extends(node_reader(connection), head, seen)
+        # Always, since a trial copy looks just like a move, and must not post to the real sites.
+        paused = connection.execute(update(tables.webhooks).values(paused=True)).rowcount
+        # A node that has seen no write cannot vouch that none came after the backup.
+        can_vouch = backup is not None and (seen.size > 0 or seen.unlogged > 0)
+        whole = can_vouch and extends(node_reader(connection), head, seen)
         if not whole:
             write_within(
                 connection, key, AdmitRestore(seen.checkpoint if seen.size else None, seen.restored_at)
             )
     guard.inspect(database)
     guard.save()
-    return Restored(audited, seen.size, admitted=not whole)
+    return Restored(audited, seen.size, admitted=not whole, paused_webhooks=paused)
 
 
 def _clear(connection: Connection) -> None:

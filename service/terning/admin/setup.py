@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, insert, select, update
 
 from terning.db.database import Database
 from terning.db.schema import upgrade
 from terning.db.tables import log
-from terning.errors import CHECK_SETTINGS
+from terning.errors import CHECK_SETTINGS, SetupError
 from terning.ledger.guard import Guard
-from terning.ledger.keys import create_key, read_keys
+from terning.ledger.keys import adopt_pending_key, generate_key, read_keys, save_pending_key
 from terning.ledger.log import Head
 from terning.ledger.transaction import sign_checkpoint
 from terning.ledger.writer import write_within
@@ -27,20 +27,31 @@ class Prepared(NamedTuple):
     news: str | None
 
 
-def prepare(database: Database, settings: Settings) -> Prepared:
-    """Migrate, start the log if there is none, and check that this node may write to it."""
+def prepare(database: Database, settings: Settings, *, reuse_key: bool = False) -> Prepared:
+    """Migrate, start the log if there is none, and check that this node may write to it.
+
+    A new log gets a new key. With `reuse_key`, the operator vouches that one that exists has signed no entry.
+    """
     settings.make_data_dir()
+    key_file = settings.signing_key_file
     with database.exclusive() as connection:
         was_upgraded = upgrade(connection)
-        is_new = connection.execute(select(log.c.size)).first() is None
-        if is_new and not settings.signing_key_file.exists():
-            create_key(settings.signing_key_file)
-        key = read_keys(settings.signing_key_file).signing
+        verifier_key = connection.scalar(select(log.c.verifier_key))
+        is_new = verifier_key is None
+        if verifier_key:
+            adopt_pending_key(key_file, verifier_key)
+        makes_key = is_new and not key_file.exists()
+        key = generate_key() if makes_key else read_keys(key_file).signing
         if is_new:
+            if not (makes_key or reuse_key):
+                raise _key_without_log(database, settings)
             _start_log(connection, key)
         guard = Guard(settings.data_dir, key.verifier)
         # Inside the transaction, so that a database that stands in for a lost one is left empty.
         guard.check_at_start(connection)
+        if makes_key:
+            save_pending_key(key_file, key)
+    adopt_pending_key(key_file, key.verifier.encode())
     head = guard.inspect(database)
     guard.save()
     news = None
@@ -51,7 +62,18 @@ def prepare(database: Database, settings: Settings) -> Prepared:
     return Prepared(head, news)
 
 
+def _key_without_log(database: Database, settings: Settings) -> SetupError:
+    return SetupError(
+        f"There is a signing key at {settings.signing_key_file}, but no log in {database.name}, and a second "
+        f"log under one key would contradict the first. {CHECK_SETTINGS} To go on from a backup, run "
+        "`terning restore BACKUP`. To start afresh, move the key and any checkpoint.json away or, only if "
+        "no roll was ever made with this key, run `terning migrate --new-log`."
+    )
+
+
 def _start_log(connection: Connection, key: SigningKey) -> None:
     head = Head(key.verifier.encode(), 0, b"", sign_checkpoint(key, 0, EMPTY_ROOT), 0, 0, 0)
     connection.execute(insert(log), head._asdict())
     write_within(connection, key, AddRoom(LOBBY))
+    # Every log has the lobby, so having seen it must not let a node vouch for a backup.
+    connection.execute(update(log).values(unlogged=0))

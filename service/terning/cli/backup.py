@@ -20,10 +20,11 @@ from terning.db.schema import require_revision
 from terning.errors import SetupError
 from terning.ledger.guard import Guard, check_key
 from terning.ledger.keys import read_keys
-from terning.ledger.log import read_head
+from terning.ledger.log import read_head, read_unmigrated_head
 from terning.settings import Settings
 from terning.tlog.errors import AuditError
 from terning.tlog.notes import VerifierKey
+from terning.verify.report import counted
 
 
 @click.command()
@@ -82,13 +83,15 @@ def _warn_if_stale(database: Database, settings: Settings, file: Path) -> None:
     """
     with database.read() as connection:
         require_revision(connection)
-        key = VerifierKey.decode(read_head(connection).verifier_key)
-    try:
-        Guard(settings.data_dir, key).inspect(database)
-    except SetupError as stale:
-        if file.exists():
-            raise SetupError(f"{file} is left as it was. {stale}") from None
-        click.echo(f"Warning: {stale}", err=True)
+        key = VerifierKey.decode(read_unmigrated_head(connection).verifier_key)
+        guard = Guard(settings.data_dir, key)
+        try:
+            seen = guard.recall()
+            guard.check(connection, read_unmigrated_head(connection), seen)
+        except SetupError as stale:
+            if file.exists():
+                raise SetupError(f"{file} is left as it was. {stale}") from None
+            click.echo(f"Warning: {stale}", err=True)
 
 
 def _destination(file: Path) -> AbstractContextManager[IO[bytes]]:
@@ -120,7 +123,7 @@ def restore(file: IO[bytes] | None, in_place: bool) -> None:
     """Load the backup in FILE, or with - on standard input, into an empty database.
 
     It needs the log's signing key, and audits all that it loads. It adds a public `restore` entry to the
-    log, unless the checkpoint in the data folder shows that FILE lacks nothing.
+    log, unless the checkpoint in the data folder shows that FILE lacks nothing. It pauses all webhooks.
     """
     if (file is None) != in_place:
         raise click.UsageError("Give a backup FILE, or --in-place, but not both.")
@@ -136,12 +139,17 @@ def restore(file: IO[bytes] | None, in_place: bool) -> None:
             raise click.ClickException(f"Nothing was restored, since the audit failed: {fault}.") from None
     click.echo(f"Restored and audited {database.name}. {_describe_audited(restored.audited)}")
     if not restored.admitted:
-        click.echo("It has every entry that this node has seen, so no restore entry was logged.")
+        click.echo("It has every change that this node has seen, so no restore entry was logged.")
     elif restored.seen > restored.audited.entries:
         click.echo(f"A restore entry in the log admits the loss. Entries seen before: {restored.seen:,}.")
     else:
-        click.echo("A restore entry in the log admits that entries may have been lost.")
+        click.echo("A restore entry in the log admits that changes may have been lost.")
     click.echo("Repeat any erasures and revocations made since the backup: they are not in it.")
+    if restored.paused_webhooks:
+        click.echo(
+            f"Paused {counted(restored.paused_webhooks, 'webhook')}, so that a trial copy posts to no real "
+            "site. If this is the real service, run `terning keys webhook --resume`."
+        )
 
 
 @contextmanager

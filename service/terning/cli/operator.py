@@ -59,11 +59,16 @@ def read_name(_context: click.Context, _parameter: click.Parameter, value: str |
 
 
 @click.command()
-def migrate() -> None:
+@click.option(
+    "--new-log",
+    is_flag=True,
+    help="Where there is no log, start one with the signing key that exists. No roll may ever have used it.",
+)
+def migrate(new_log: bool) -> None:
     """Bring the database up to date. `serve` does this too."""
     settings = Settings.from_environment()
     with closing(open_database(settings.database_url)) as database:
-        head, news = prepare(database, settings)
+        head, news = prepare(database, settings, reuse_key=new_log)
     if news:
         click.echo(news, err=True)
     click.echo(f"The database is up to date. Entries in its log: {head.size:,}. Its key: {head.verifier_key}")

@@ -44,6 +44,8 @@ log = Table(
     Column("written_at", Number, nullable=False),
     Column("restores", Integer, nullable=False),
     Column("restored_at", Number, nullable=False),
+    # Grows with each commit that changes something and adds no entry, so that its loss shows too.
+    Column("unlogged", Number, nullable=False, server_default="0"),
 )
 
 rooms = Table(

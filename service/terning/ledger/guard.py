@@ -1,7 +1,7 @@
 """The restore guard. A database that has lost entries would sign a second entry with the same index.
 
-Each node therefore remembers the newest checkpoint that it has seen, in memory and in its data
-folder, and writes only to a database that extends it.
+One that has lost other commits would take a revoked token again. Each node therefore remembers the newest
+head that it has seen, in memory and in its data folder, and writes only to a database that extends it.
 """
 
 from pathlib import Path
@@ -20,7 +20,7 @@ from terning.tlog.notes import Checkpoint, VerifierKey, note_text
 
 
 class SeenHead(NamedTuple):
-    """A checkpoint that this node has seen.
+    """A head that this node has seen.
 
     The later of two is the greater. The time of the last restore comes first, since a restore may shrink
     the log.
@@ -28,14 +28,15 @@ class SeenHead(NamedTuple):
 
     restored_at: int
     size: int
+    unlogged: int
     checkpoint: str
 
     @classmethod
     def of(cls, head: Head) -> Self:
-        return cls(head.restored_at, head.size, head.checkpoint)
+        return cls(head.restored_at, head.size, head.unlogged, head.checkpoint)
 
 
-NOTHING_SEEN = SeenHead(0, 0, "")
+NOTHING_SEEN = SeenHead(0, 0, 0, "")
 
 
 class Guard:
@@ -48,7 +49,8 @@ class Guard:
         try:
             saved = orjson.loads(self._path.read_bytes())
             checkpoint = Checkpoint.decode(self._key.open(saved["checkpoint"]))
-            return SeenHead(int(saved["restored_at"]), checkpoint.size, saved["checkpoint"])
+            unlogged = int(saved.get("unlogged", 0))  # Releases 1 and 2 saved none.
+            return SeenHead(int(saved["restored_at"]), checkpoint.size, unlogged, saved["checkpoint"])
         except FileNotFoundError:
             return NOTHING_SEEN
         except (ValueError, LookupError, TypeError, AttributeError):
@@ -78,9 +80,12 @@ class Guard:
         """
         check_key(head.verifier_key, self._key)
         if head.restored_at <= seen.restored_at and not extends(read or node_reader(connection), head, seen):
+            lack = f"{seen.size:,} entries; the database has {head.size:,}"
+            if head.unlogged < seen.unlogged:
+                lack += ", and lacks changes to rooms, tokens or webhooks"
             raise SetupError(
                 f"The database {name_of(connection)} does not extend the log that this node has "
-                f"seen ({seen.size:,} entries; the database has {head.size:,}). Check TERNING_DATABASE_URL. "
+                f"seen ({lack}). Check TERNING_DATABASE_URL. "
                 "Only if the newer database is lost for good, admit that in the log: `terning restore "
                 "BACKUP` into an empty database, or `terning restore --in-place` to go on with this one."
             )
@@ -115,9 +120,8 @@ class Guard:
             newest = self._newest
             if newest > self.saved():
                 with replace_file(self._path) as file:
-                    file.write(
-                        orjson.dumps({"restored_at": newest.restored_at, "checkpoint": newest.checkpoint})
-                    )
+                    saved = {name: value for name, value in newest._asdict().items() if name != "size"}
+                    file.write(orjson.dumps(saved))
         finally:
             lock.release()
 
@@ -131,6 +135,9 @@ def check_key(expected: str, key: VerifierKey, holder: str = "log") -> None:
 
 
 def extends(read: merkle.ReadNodes, head: Head, seen: SeenHead) -> bool:
+    """Whether the database has all the entries that were seen, and as many commits that added none."""
+    if head.unlogged < seen.unlogged:
+        return False
     if seen.size == 0 or head.checkpoint == seen.checkpoint:
         return True
     if head.size <= seen.size:

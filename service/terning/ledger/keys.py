@@ -6,10 +6,11 @@ The file is kept outside the database, so that a copy of that can neither sign n
 import hashlib
 import secrets
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from terning.db.files import replace_file
+from terning.db.files import rename_file, replace_file
 from terning.errors import SetupError
 from terning.records.entries import ref_hash
 from terning.tlog.errors import AuditError
@@ -58,15 +59,33 @@ def read_keys(path: Path) -> Keys:
     return Keys(key, Secrets(key.secret))
 
 
-def create_key(path: Path) -> None:
-    """Make a key with a random name. That is the log's origin, so it must outlast a change of address."""
-    key = SigningKey.generate(f"terning/{secrets.token_hex(8)}")
+def generate_key() -> SigningKey:
+    """A key with a random name. That is the log's origin, so it must outlast a change of address."""
+    return SigningKey.generate(f"terning/{secrets.token_hex(8)}")
+
+
+def save_pending_key(path: Path, key: SigningKey) -> None:
+    """Save a new log's key beside `path`. It gets that name only once the log is committed.
+
+    So a key at `path` always has a log somewhere, and no first start that is killed leaves a log with no key.
+    """
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replace_file(path) as file:
+        with replace_file(_pending(path)) as file:
             file.write(f"{key.encode()}\n".encode())
     except OSError as error:
         raise SetupError(f"The signing key {path} cannot be made: {error.strerror}.") from None
+
+
+def adopt_pending_key(path: Path, verifier_key: str) -> None:
+    """Put a pending key in place, if it is this committed log's. Another node may be doing the same."""
+    with suppress(SetupError, FileNotFoundError):
+        if not path.exists() and read_keys(_pending(path)).signing.verifier.encode() == verifier_key:
+            rename_file(_pending(path), path.name)
+
+
+def _pending(path: Path) -> Path:
+    return path.with_name(f"{path.name}.pending")
 
 
 def ref_key(scope: str, ref: str) -> bytes:

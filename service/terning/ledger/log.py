@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, literal_column, select
 
 from terning.db.statements import Lookup
 from terning.db.tables import entries, log, rolls
@@ -13,7 +13,7 @@ from terning.tlog.notes import note_text
 
 
 class Head(NamedTuple):
-    """The `log` table's one row."""
+    """The `log` table's one row. A column that an older schema lacks has a default here."""
 
     verifier_key: str
     size: int
@@ -22,6 +22,7 @@ class Head(NamedTuple):
     written_at: int
     restores: int
     restored_at: int
+    unlogged: int = 0
 
 
 class StoredRecord(NamedTuple):
@@ -53,7 +54,7 @@ class RoomEntry(NamedTuple):
     size: int
 
 
-_HEAD = select(log)
+_HEAD = select(*log.c[Head._fields])
 LOCK_HEAD = _HEAD.with_for_update()
 NODES = Lookup.by(entries.c.log_index, entries.c.nodes)
 _RECORDS = Lookup.by(entries.c.log_index, entries.c.receipt, entries.c.body)
@@ -61,6 +62,12 @@ _RECORDS = Lookup.by(entries.c.log_index, entries.c.receipt, entries.c.body)
 
 def read_head(connection: Connection) -> Head:
     return Head(*connection.execute(_HEAD).one())
+
+
+def read_unmigrated_head(connection: Connection) -> Head:
+    """The head of a database whose schema may be an earlier release's."""
+    row = connection.execute(select(literal_column("*")).select_from(log)).mappings().one()
+    return Head(**{name: row[name] for name in Head._fields if name in row})
 
 
 def lock_head(connection: Connection) -> Head:

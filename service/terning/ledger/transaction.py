@@ -9,7 +9,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from sqlalchemy import Executable, Table, func, literal_column, select, union_all, update
 
@@ -55,6 +55,9 @@ _log = logging.getLogger(__name__)
 class Write(ABC, Generic[T_co]):
     """A change that is stored whole or not at all. What is slow, such as throwing dice, is done before."""
 
+    is_bookkeeping: ClassVar[bool] = False
+    """Whether losing it harms nobody, as with a webhook's lease. The guard notices the loss of any other."""
+
     @abstractmethod
     def needs(self) -> Iterable[Need]:
         """All that `apply` will look up."""
@@ -85,6 +88,7 @@ class Transaction:
         self.edits = 0
         """Grows with every change, which shows whether a write that declined had begun."""
         self.faces_thrown = 0
+        self._must_be_kept = False
         self._key = key
         self._found = found
         self._noted: dict[Need, Sequence[Any]] = {}
@@ -93,6 +97,13 @@ class Transaction:
         self._rows: dict[Table, list[Mapping[str, Any]]] = {}
         self._statements: list[Statement] = []
         self._tallies: tallies.TallyChanges = {}
+
+    def apply(self, write: Write[T_co]) -> T_co:
+        """Apply a write, and note whether it changed anything that a restore must not lose unnoticed."""
+        edits = self.edits
+        result = write.apply(self)
+        self._must_be_kept |= self.edits != edits and not write.is_bookkeeping
+        return result
 
     def find(self, lookup: Lookup, key: Hashable) -> Sequence[Any] | None:
         """A row that a write has said it needs, as the writes so far have left it."""
@@ -187,7 +198,7 @@ class Transaction:
         return record
 
     def finish(self) -> list[Statement | Insertion]:
-        """The steps that store it all, with a new checkpoint in `head` if the log grew."""
+        """The steps that store it all, and move `head` on: by a new checkpoint, or else by its count."""
         steps = list(self._steps())
         if self._edge.size > self.head.size:
             self.head = self.head._replace(
@@ -196,8 +207,11 @@ class Transaction:
                 checkpoint=sign_checkpoint(self._key, self._edge.size, self._edge.root()),
                 written_at=self.now,
             )
-            steps.append(Statement(_UPDATE_HEAD, self.head._asdict()))
-        return steps
+        elif self._must_be_kept:
+            self.head = self.head._replace(unlogged=self.head.unlogged + 1)
+        else:
+            return steps
+        return [*steps, Statement(_UPDATE_HEAD, self.head._asdict())]
 
     def _steps(self) -> Iterator[Statement | Insertion]:
         yield from (Insertion(table, self._rows[table]) for table in _IN_ORDER if table in self._rows)

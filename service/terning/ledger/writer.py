@@ -120,7 +120,7 @@ def write_within(connection: Connection, key: SigningKey, write: Write[T]) -> T:
     """Store one write as part of the caller's own transaction, as setting up and restoring must."""
     head, found = _lock_and_read(connection, write.needs())
     transaction = Transaction(head, key, found, time_to_write(head))
-    result = write.apply(transaction)
+    result = transaction.apply(write)
     run_together(connection, transaction.finish())
     return result
 
@@ -150,7 +150,7 @@ def _apply_all(
         for number, write in enumerate(writes):
             edits = transaction.edits
             try:
-                results.append(declined.get(number) or write.apply(transaction))
+                results.append(declined.get(number) or transaction.apply(write))
             except DeclinedError as error:
                 declined[number] = error
                 if transaction.edits != edits:
