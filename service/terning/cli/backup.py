@@ -144,7 +144,8 @@ def restore(file: IO[bytes] | None, in_place: bool) -> None:
         click.echo(f"A restore entry in the log admits the loss. Entries seen before: {restored.seen:,}.")
     else:
         click.echo("A restore entry in the log admits that changes may have been lost.")
-    click.echo("Repeat any erasures and revocations made since the backup: they are not in it.")
+    if restored.admitted:
+        click.echo("Repeat any erasures and revocations made since the backup: they are not in it.")
     if restored.paused_webhooks:
         click.echo(
             f"Paused {counted(restored.paused_webhooks, 'webhook')}, so that a trial copy posts to no real "
