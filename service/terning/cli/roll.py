@@ -10,6 +10,7 @@ import click
 import orjson
 
 from terning import dice
+from terning.dice.tree import DiceTerm, dice_terms
 from terning.words import LANGUAGES
 
 _OPTION = re.compile("--(?!df)[a-z]{2}", re.IGNORECASE)  # --d6 and --dF are dice with two signs
@@ -42,8 +43,12 @@ def _with_readings(remark: dice.Notice | dice.NotationError, ctx: click.Context)
     if remark.readings and remark.readings != (dice.Reading(remark.rewrite or ""),):
         lines.append("It can be read as:")
         for reading in remark.readings:
-            rounds = f" --rounds {reading.rounds}" if reading.rounds and "rounds" in ctx.params else ""
-            lines.append(f"  {shlex.quote(reading.notation)}{rounds}")
+            rounds = (
+                f"--rounds {reading.rounds}"
+                if "rounds" in ctx.params
+                else f"# each of {reading.rounds} rounds"
+            )
+            lines.append(f"  {shlex.quote(reading.notation)}" + f" {rounds}" * bool(reading.rounds))
     return "\n".join(lines)
 
 
@@ -118,18 +123,20 @@ def _as_json(rolled: dice.Roll) -> dict[str, Any]:
 def _lines(rolled: dice.Roll) -> Iterator[str]:
     notation = rolled.notation
     heading = f"{notation} ({notation.label})" if notation.label else notation.canonical
+    terms = dice_terms(notation._tree)
     for result in rolled._each_result():
-        yield f"{heading}: {' '.join(_terms(notation, result))} = {result['total']}"
+        yield f"{heading}: {' '.join(_terms(terms, result))} = {result['total']}"
 
 
-def _terms(notation: dice.Notation, result: dict[str, Any]) -> Iterator[str]:
+def _terms(terms: list[DiceTerm], result: dict[str, Any]) -> Iterator[str]:
     dropped = set(result["dropped"])
     drawn = {change["position"]: change["drawn"] for change in result["changed"]}
     table = enumerate(result["dice"])
-    for term, size in zip(notation.terms, result["per_term"], strict=True):
-        shown = []
-        for index, (position, value) in enumerate(islice(table, size)):
-            die = f"!{value}" if index >= term.count else str(value)
+    for term, size in zip(terms, result["per_term"], strict=True):
+        shown, own = [], list(islice(table, size))
+        first = term.first_batch([drawn.get(position, [value])[-1] for position, value in own])
+        for index, (position, value) in enumerate(own):
+            die = f"!{value}" if index >= first else str(value)
             if position in drawn:
                 die += f"{{{','.join(map(str, drawn[position]))}}}"
             shown.append(f"({die})" if position in dropped else die)

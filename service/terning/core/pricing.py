@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from terning import dice
 from terning.dice.effort import estimate
+from terning.dice.tree import dice_terms
 from terning.ledger.tallies import BLOCK
 from terning.records.fields import MAX_LISTED_DICE
 
@@ -151,9 +152,12 @@ def _costs(canonical: str, rounds: int) -> RollCosts:
         notation.dice * rounds,
         [term.sides for term in notation.terms],
     )
-    face_digits = len(str(max(sizes)))
+    terms = dice_terms(notation._tree)
+    tallied = [term for term in terms if not term.custom]
+    widest = max(max(-term.faces[0], term.faces[-1]) for term in terms)
+    face_digits = len(str(widest)) + any(term.custom and term.faces[0] < 0 for term in terms)
     total_digits = max(
-        len(str(end if end is not None else 10 * count // rounds * max(sizes)))
+        len(str(end if end is not None else 10 * count // rounds * widest))
         for end in (notation.min, notation.max)
     )
     # A die that a rule changes is listed once more, with its position and all that was thrown for it.
@@ -168,10 +172,10 @@ def _costs(canonical: str, rounds: int) -> RollCosts:
     tally_bytes = sum(
         min(
             -(-sides // BLOCK),
-            int(throws_per_die * rounds * sum(term.count for term in notation.terms if term.sides == sides)),
+            int(throws_per_die * rounds * sum(term.count for term in tallied if term.sides == sides)),
         )
         * (_TALLY_ROW_BYTES + 2 * min(sides, BLOCK))
-        for sides in set(sizes)
+        for sides in {term.sides for term in tallied}
     )
     memory = 3 * shown + 24 * effort.throws + 24 * sum(set(sizes)) + 500 * rounds
     parsing = _SIZE_PER_NOTATION_CHARACTER * max(len(canonical) - 30, 0)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from terning.dice.limits import EXPLOSION_ALLOWANCE, VALUE_LIMIT
 from terning.dice.tree import (
     Absolute,
+    Alike,
     Check,
     DiceTerm,
     Extreme,
@@ -99,6 +100,11 @@ def has_constant_count(dice: DiceTerm) -> bool:
     return bool(meets.all() or not meets.any())
 
 
+def fewest(dice: DiceTerm) -> int:
+    """A lower bound on the dice that the term starts with."""
+    return int(bounds(dice.rolled).low) if dice.rolled else dice.count
+
+
 def die_bounds(dice: DiceTerm) -> Interval:
     """The values that one die of the pool can end up with, after any compounding and clamps."""
     stops, explodes = _landings(dice)
@@ -123,6 +129,8 @@ def _bounds(
         return checked(of_dice(node))
     if isinstance(node, Number):
         return Interval(node.value, node.value)
+    if isinstance(node, Alike):
+        return Interval(divide(node.operand.count, node.operand.sides, "ceil"), node.operand.count)
     operands = [_bounds(child, of_dice, checked) for child in children(node)]
     result = operands[0]
     if isinstance(node, Sum):
@@ -184,12 +192,15 @@ def _within_limit(interval: Interval) -> Interval:
 
 def _dice_bounds_with_allowance(dice: DiceTerm) -> Interval:
     low, high = _dice_bounds(dice)
-    reach = dice.count * EXPLOSION_ALLOWANCE * max(dice.sides, dice.minimum or 0)
+    largest = max(dice.sides, -dice.faces[0], dice.faces[-1], dice.minimum or 0)
+    reach = dice.count * EXPLOSION_ALLOWANCE * largest
     return Interval(-reach if isinf(low) else low, reach if isinf(high) else high)
 
 
 @lru_cache(maxsize=512)
 def _dice_bounds(dice: DiceTerm) -> Interval:
+    if dice.rolled:
+        return _span(end for count in (fewest(dice), dice.count) for end in _dice_bounds(dice.times(count)))
     if dice.unique:
         return Interval(sum(dice.faces[: dice.count]), sum(dice.faces[-dice.count :]))
     if dice.grows and not dice.selection:

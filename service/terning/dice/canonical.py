@@ -5,6 +5,7 @@ from enum import IntEnum
 from terning.dice.bounds import has_constant_count
 from terning.dice.tree import (
     Absolute,
+    Alike,
     Check,
     Comparison,
     DiceTerm,
@@ -49,6 +50,10 @@ def syntax_version(node: Node) -> int:
     New notation declares its version here.
     """
     terms = dice_terms(node)
+    if any(dice.custom or dice.rolled for dice in terms) or any(
+        isinstance(each, Alike) for each in walk(node)
+    ):
+        return 3
     return 2 if any(dice.unique or dice.double or has_constant_count(dice) for dice in terms) else 1
 
 
@@ -67,8 +72,8 @@ def _spell(node: Node) -> str:
             return _operand(node.first, _Binding.SIGNED) + "".join(steps)
         case Quotient():
             return f"{node.rounding}({_spell_division(node)})"
-        case Absolute():
-            return f"abs({_spell(node.operand)})"
+        case Absolute() | Alike():
+            return f"{'abs' if isinstance(node, Absolute) else 'alike'}({_spell(node.operand)})"
         case Extreme():
             return f"{node.function}({','.join(map(_spell, node.operands))})"
         case Group():
@@ -136,11 +141,16 @@ def _would_count(total: Node) -> bool:
 
 
 def _spell_dice(dice: DiceTerm) -> str:
-    head = f"{dice.count}{_DIE}{'F' if dice.fate else dice.sides}{'u' * dice.unique}"
+    how_many = f"({_spell(dice.rolled)})" if dice.rolled else dice.count
+    head = f"{how_many}{_DIE}{_spell_sides(dice)}{'u' * dice.unique}"
     rerolls = ""
     if dice.reroll:
         name = "ro" if dice.reroll.once else "rr"
-        rerolls = "".join(name + _spell_trigger(trigger) for trigger in dice.reroll.triggers)
+        # A Fate die's trigger has no sign. Its -1 is what a reroll means by default.
+        named = (
+            "" if dice.fate and each.target < 0 else _spell_trigger(each) for each in dice.reroll.triggers
+        )
+        rerolls = "".join(name + trigger for trigger in named)
     clamps = "" if dice.minimum is None else f"min{dice.minimum}"
     clamps += "" if dice.maximum is None else f"max{dice.maximum}"
     shaping = clamps + _spell_selection(dice.selection)
@@ -160,10 +170,16 @@ def _spell_dice(dice: DiceTerm) -> str:
     return head + rerolls + shaping + count
 
 
+def _spell_sides(dice: DiceTerm) -> str:
+    values = dice.values
+    if values is None or dice.fate:
+        return "F" if dice.fate else str(dice.sides)
+    is_run = isinstance(values, range) and dice.sides > 2
+    return f"{{{values[0]}..{values[-1]}}}" if is_run else f"{{{','.join(map(str, values))}}}"
+
+
 def _spell_trigger(trigger: Comparison) -> str:
-    if trigger.target < 0:
-        return ""  # Triggers have no sign. This is a Fate die's lowest face, which a reroll means by default.
-    return spell_comparison(trigger).removeprefix("=")
+    return spell_comparison(trigger).removeprefix("" if trigger.target < 0 else "=")
 
 
 def _name_explosion(explosion: Explosion) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from terning.dice.bounds import expected_throws, repeats
 from terning.dice.notation import Notation
-from terning.dice.tree import DiceTerm, Group, Node, dice_terms, walk
+from terning.dice.tree import Alike, DiceTerm, Group, Node, dice_terms, walk
 
 # Seconds for each, fitted to measurements on one modest core and then rounded up.
 _ROLL = 5e-4
@@ -22,7 +22,7 @@ _FACE = 1e-8
 
 class Effort(NamedTuple):
     throws: int
-    """The faces that the roll expects to draw."""
+    """The faces that the roll expects to draw, with every rolled count at its most."""
     passes: int
     """The passes over arrays that it expects to make. Each has a fixed cost, however few its dice."""
     seconds: float
@@ -63,6 +63,8 @@ def _seconds(node: Node, rounds: int) -> float:
     """What a node costs beside its passes."""
     if isinstance(node, DiceTerm):
         return _TERM + rounds * (_OPERAND + node.count * _die_seconds(node)) + _face_seconds(node, rounds)
+    if isinstance(node, Alike):
+        return _TERM + rounds * node.operand.count * _FACE
     if isinstance(node, Group):
         dice = sum(each.count * (expected_throws(each) or 1) for each in dice_terms(node))
         return _TERM + rounds * (len(node.members) * _OPERAND + float(dice) * _FACE)

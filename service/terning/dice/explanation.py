@@ -5,6 +5,7 @@ from terning.dice.notation import Notation
 from terning.dice.parser import parse
 from terning.dice.tree import (
     Absolute,
+    Alike,
     Check,
     Comparison,
     DiceTerm,
@@ -68,7 +69,11 @@ class _Explanation:
     def _steps(self, node: Node) -> list[str]:
         match node:
             case DiceTerm():
-                return [self._listed(self._clauses(node), "then")]
+                several = node.kept > 1 or (node.grows and not isinstance(node.selection, Keep))
+                adding = [self._say("sum")] * (several and node.success is None)
+                return [self._listed(self._clauses(node) + adding, "then")]
+            case Alike():
+                return [self._listed([*self._clauses(node.operand), self._say("alike")], "then")]
             case _ if not dice_terms(node):
                 return [self._say("start", value=self._operand(node))]
             case Sum():
@@ -107,18 +112,31 @@ class _Explanation:
     def _operand(self, node: Node) -> str:
         if not dice_terms(node):
             return self._language.number(bounds(node).low)
-        if isinstance(node, DiceTerm) and node.is_plain:
+        if isinstance(node, DiceTerm) and node.is_plain and not node.rolled:
             return self._say("total_of", count=node.count, dice=self._dice(node))
         steps = self._sentences(node)
         self._parts.append(self._say("part", number=len(self._parts) + 1, steps=steps))
         return self._say("part_name", number=len(self._parts))
 
     def _dice(self, dice: DiceTerm) -> str:
+        key, params = self._kind(dice)
+        if dice.rolled is None:
+            return self._counted(key, dice.count, **params)
+        as_many = self._say(key, number=self._say("as_many"), **params)
+        return self._say("rolled_count", dice=as_many, value=self._operand(dice.rolled))
+
+    def _kind(self, dice: DiceTerm) -> tuple[str, dict[str, object]]:
+        """The text that names such dice, and its params."""
         if dice.fate:
-            return self._counted("fate_dice", dice.count)
+            return "fate_dice", {}
+        if isinstance(dice.values, range) and dice.sides > 2:
+            return "numbered_dice", {"first": dice.values[0], "last": dice.values[-1]}
+        if dice.values:
+            return "listed_dice", {"values": self._listed(list(map(str, dice.values)), "and")}
         word = self._number_word(dice.sides)
-        sides = self._say("sides", word=word) if word else f"{self._language.number(dice.sides)}-"
-        return self._counted("dice", dice.count, sides=sides)
+        return "dice", {
+            "sides": self._say("sides", word=word) if word else f"{self._language.number(dice.sides)}-"
+        }
 
     def _shows(self, *comparisons: Comparison) -> str:
         return self._listed(
@@ -139,9 +157,7 @@ class _Explanation:
         clauses += [self._say(key, value=value) for key, value in clamps if value is not None]
         clauses += self._selection(dice.selection)
         tests = (("count", dice.success), ("double", dice.double), ("failure", dice.failure))
-        clauses += [self._say(key, shows=self._shows(test)) for key, test in tests if test]
-        several = dice.kept > 1 or (dice.grows and not isinstance(dice.selection, Keep))
-        return clauses + [self._say("sum")] * (several and dice.success is None)
+        return clauses + [self._say(key, shows=self._shows(test)) for key, test in tests if test]
 
     def _explosion(self, explosion: Explosion) -> list[str]:
         key = "compound" if explosion.compound else "explode_once" if explosion.once else "explode"

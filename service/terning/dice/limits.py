@@ -2,6 +2,7 @@
 
 MIN_SIDES = 2
 MAX_SIDES = 10_000
+MAX_LISTED_VALUES = 100  # on a die with its own values, unless they are one run
 MAX_DICE = 1_000  # in one round, before explosions
 MAX_ROUNDS = 10_000
 MAX_DICE_PER_ROLL = 1_000_000

@@ -118,7 +118,10 @@ class NotationError(Remark, ValueError):
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """One dice term, such as the `4d6kh3` of `4d6kh3+2`. A Fate die has 3 sides."""
+    """One dice term, such as the `4d6kh3` of `4d6kh3+2`.
+
+    A die has a side for each of its values, so a Fate die has 3. A rolled `count` is the most that it can be.
+    """
 
     notation: str
     sides: int
@@ -137,15 +140,15 @@ class Notation:
     secret: bool = field(repr=False)
     """Whether the text began with a command that asks for secrecy, such as `/gmroll`."""
     terms: tuple[Term, ...] = field(repr=False)
-    """The dice terms, from left to right."""
+    """The dice terms, from left to right. Those of a rolled count come before the term that they count."""
     min: int | None
     """No total is lower; None when there is no such bound. Only the odds give the exact range."""
     max: int | None
     """No total is higher; None when there is no such bound."""
     dice: int = field(repr=False)
-    """The dice in one round, before explosions."""
+    """The most dice in one round, before explosions."""
     holdable: bool = field(repr=False)
-    """Whether dice can be held, which takes a notation with no reroll, explosion or `u`."""
+    """Whether dice can be held, which takes a notation with no reroll, explosion, rolled count or `u`."""
     _tree: Node = field(repr=False)
     _expected_throws: Fraction | int = field(repr=False)
     _unique_faces: int = field(repr=False)

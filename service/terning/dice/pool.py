@@ -15,10 +15,12 @@ from numpy.typing import NDArray
 from terning.dice.stream import draw_faces
 from terning.dice.tree import DiceTerm, Selection
 
-Values: TypeAlias = NDArray[np.int32]
+Values: TypeAlias = NDArray[np.int32 | np.int64]
 # Those with an item for every die or throw are 32 bits wide, which halves the costliest roll's memory.
 Indices: TypeAlias = NDArray[np.int64 | np.int32]
 Mask: TypeAlias = NDArray[np.bool_]
+
+_MOST_PAIRED = 32  # With more dice than this, sorting them is quicker than comparing every pair.
 
 
 @dataclass(slots=True)
@@ -53,31 +55,53 @@ class Pool:
     def totals(self) -> NDArray[np.int64]:
         return sum_rounds(self.dice.score(self.values), self.edges, self.dropped)
 
+    def most_alike(self) -> NDArray[np.int64]:
+        """For each round, the most dice that show one value. All rounds must have as many dice."""
+        rows = self.values.reshape(-1, self.dice.count)
+        if self.dice.count <= _MOST_PAIRED:
+            columns = rows.T.copy()
+            seen = np.ones(columns.shape, np.uint8)
+            for distance in range(1, self.dice.count):
+                seen[distance:] += columns[distance:] == columns[:-distance]
+            return np.asarray(seen.max(axis=0), np.int64)
+        ordered = np.sort(rows).ravel()
+        begins = np.concatenate(([True], ordered[1:] != ordered[:-1], [True]))
+        begins[self.edges] = True
+        runs = begins.nonzero()[0]
+        return np.maximum.reduceat(np.diff(runs), runs.searchsorted(self.edges[:-1]), dtype=np.int64)
+
     def drop_rounds(self, rounds: Mask) -> None:
         dropped = rounds.repeat(self.sizes)
         self.dropped = dropped if self.dropped is None else self.dropped | dropped
 
 
 def sum_rounds(values: NDArray[Any], edges: Indices, dropped: Mask | None) -> NDArray[np.int64]:
-    return np.add.reduceat(values if dropped is None else values * ~dropped, edges[:-1], dtype=np.int64)
+    counted, starts = values if dropped is None else values * ~dropped, edges[:-1]
+    # `reduceat` would give a round with no dice the next round's first.
+    sums, has_dice = np.zeros(starts.size, np.int64), starts < edges[1:]
+    sums[has_dice] = np.add.reduceat(counted, starts[has_dice], dtype=np.int64)
+    return sums
 
 
-def fate_shift(dice: DiceTerm) -> int:
-    """What to add to a face as drawn to get its value."""
-    return dice.faces.start - 1
+def _values_of(dice: DiceTerm, faces: Values) -> Values:
+    """What these faces, as drawn, show."""
+    if isinstance(dice.values, tuple):
+        return np.array((0, *dice.values), np.int32).take(faces)
+    return faces + (dice.values[0] - 1) if dice.values else faces
 
 
-def throw(dice: DiceTerm, rounds: int, read: Callable[[int], bytes], held: Mapping[int, int]) -> Pool:
-    """Throw the term. `held` gives faces, as once drawn, by index in the term; those dice draw nothing."""
+def throw(dice: DiceTerm, edges: Indices, read: Callable[[int], bytes], held: Mapping[int, int]) -> Pool:
+    """Throw the term, with the dice that `edges` gives each round.
+
+    `held` gives faces, as once drawn, by index in the term; those dice draw nothing.
+    """
     if dice.unique:
-        return _deal(dice, rounds, read)
-    size = dice.count * rounds
-    faces = first = draw_faces(read, size - len(held), dice.sides)
+        return _deal(dice, edges.size - 1, read)
+    faces = first = draw_faces(read, edges.item(-1) - len(held), dice.sides)
     if held:
         indices = sorted(held)
         first = np.insert(faces, np.array(indices) - np.arange(len(held)), [held[index] for index in indices])
-    values = first + fate_shift(dice) if dice.fate else first
-    pool = Pool(dice, faces, values, np.arange(0, size + 1, dice.count))
+    pool = Pool(dice, faces, _values_of(dice, first), edges)
     if dice.reroll or dice.explosion:
         _place_extras(pool, *_repeat(pool, read))
     if dice.minimum is not None or dice.maximum is not None:
@@ -106,17 +130,16 @@ def _repeat(pool: Pool, read: Callable[[int], bytes]) -> tuple[History, int, Ind
     Gives the history, how many dice came first, and which of those each die descends from.
     """
     dice, explosion, originals = pool.dice, pool.dice.explosion, pool.values.size
-    batch, numbered, shift = pool.values.copy(), 0, fate_shift(dice)
-    thrown, thrown_for = [pool.values], [np.arange(originals, dtype=np.int32)]
+    batch, numbered = pool.faces.copy(), 0
+    thrown, thrown_for = [pool.faces], [np.arange(originals, dtype=np.int32)]
     batches, ancestors = [batch], [thrown_for[0]]
-    # Whether each value is rerolled, so that a pass costs the same for any number of triggers.
+    # Whether each face is rerolled, so that a pass costs the same for any number of triggers.
     rerolled = np.zeros(dice.sides + 1, bool)
     if dice.reroll:
-        rerolled[dice.face_array()] = dice.reroll.matches(dice.face_array())
+        rerolled[1:] = dice.reroll.matches(_values_of(dice, np.arange(1, dice.sides + 1)))
 
     def draw(for_dice: Indices) -> Values:
-        faces = draw_faces(read, for_dice.size, dice.sides)
-        thrown.append(faces + shift if shift else faces)
+        thrown.append(draw_faces(read, for_dice.size, dice.sides))
         thrown_for.append(for_dice.astype(np.int32))
         return thrown[-1]
 
@@ -129,12 +152,12 @@ def _repeat(pool: Pool, read: Callable[[int], bytes]) -> tuple[History, int, Ind
         if explosion is None or (explosion.once and numbered):
             break
         numbered += batch.size
-        ancestors.append(ancestors[-1][explosion.trigger.matches(batch)])
+        ancestors.append(ancestors[-1][explosion.trigger.matches(_values_of(dice, batch))])
         batches.append(batch := draw(np.arange(numbered, numbered + ancestors[-1].size)).copy())
 
-    history = History(np.concatenate(thrown), np.concatenate(thrown_for), np.empty(0, bool))
-    pool.faces = history.thrown - shift if shift else history.thrown
-    pool.values, pool.history = np.concatenate(batches), history
+    pool.faces = np.concatenate(thrown)
+    history = History(_values_of(dice, pool.faces), np.concatenate(thrown_for), np.empty(0, bool))
+    pool.values, pool.history = _values_of(dice, np.concatenate(batches)), history
     return history, originals, np.concatenate(ancestors)
 
 
@@ -148,15 +171,17 @@ def _place_extras(pool: Pool, history: History, originals: int, ancestors: Indic
         pool.values[originals:] -= 1
         history.changed[originals:] = True
     if explosion.compound:
-        values, extras = pool.values[:originals].copy(), ancestors[originals:]
-        np.add.at(values, extras, pool.values[originals:])
+        # A long chain of a die's own values can pass 32 bits.
+        values, extras = pool.values[:originals].astype(np.int64), ancestors[originals:]
+        np.add.at(values, extras, pool.values[originals:].astype(np.int64))
         pool.values = values
         history.die, history.changed = ancestors[history.die], history.changed[:originals]
         history.changed[extras] = True
     else:
-        rounds = ancestors // pool.dice.count
+        sizes = pool.sizes
+        rounds = np.arange(sizes.size, dtype=np.int32).repeat(sizes).take(ancestors)
         order = order_by_round(rounds)
-        pool.values, pool.edges = pool.values[order], edges_of(np.bincount(rounds))
+        pool.values, pool.edges = pool.values[order], edges_of(np.bincount(rounds, minlength=sizes.size))
         history.die, history.changed = inverse(order)[history.die], history.changed[order]
 
 

@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 
 from terning.dice.notation import Notation
 from terning.dice.parser import parse
-from terning.dice.pool import Layout, Pool, fate_shift, select, throw
+from terning.dice.pool import Layout, Pool, edges_of, select, throw
 from terning.dice.stream import SEED_BYTES, keystream, stream_key
 from terning.dice.tree import (
     Absolute,
+    Alike,
     Check,
     DiceTerm,
     Extreme,
@@ -97,7 +98,8 @@ class Roll:
     def face_counts(self) -> dict[int, NDArray[np.int64]]:
         """For each number of sides, how often each face was drawn, from face 1 up.
 
-        Held dice draw nothing, and dice that all differ are left out, since they are not independent.
+        Held dice draw nothing. Dice with their own values are left out, and so are dice that all differ,
+        since they are not independent.
         """
         counts: dict[int, NDArray[np.int64]] = {}
         for (sides, _), drawn in self._counts_by_die().items():
@@ -105,11 +107,18 @@ class Roll:
         return counts
 
     def first_faces(self) -> list[int]:
-        """The face at each position as it was drawn, before any clamp, which is what `held` takes."""
+        """The face at each position as it was drawn, before any clamp, which is what `held` takes.
+
+        Of faces that show the same value it gives the first, so that a roll's results are enough to tell.
+        """
         _check_holdable(self.notation, self.rounds)
         faces: list[int] = []
         for pool in self._pools:
-            faces += ((pool.history.thrown if pool.history else pool.values) - fate_shift(pool.dice)).tolist()
+            shown, natural = (
+                pool.dice.values or pool.dice.faces,
+                pool.history.thrown if pool.history else pool.values,
+            )
+            faces += (shown.index(value) + 1 for value in natural.tolist())
         return faces
 
     def results(self) -> list[dict[str, Any]]:
@@ -140,7 +149,7 @@ class Roll:
         """`face_counts()` by sides and whether the die is a Fate die."""
         counts: dict[tuple[int, bool], NDArray[np.int64]] = {}
         for pool in self._pools:
-            if not pool.dice.unique:
+            if pool.faces.size and not (pool.dice.unique or pool.dice.custom):
                 die = pool.dice.sides, pool.dice.fate
                 counts[die] = counts.get(die, 0) + np.bincount(pool.faces, minlength=pool.dice.sides + 1)[1:]
         return counts
@@ -184,7 +193,9 @@ def _to_json(value: object) -> bytes:
 
 def _check_holdable(notation: Notation, rounds: int) -> None:
     if rounds != 1 or not notation.holdable:
-        raise ValueError("Dice can be held only in a roll of one round with no reroll, explosion or u.")
+        raise ValueError(
+            "Dice can be held only in a roll of one round with no reroll, explosion, rolled count or u."
+        )
 
 
 def _held_by_term(notation: Notation, rounds: int, held: Sequence[tuple[int, int]]) -> list[dict[int, int]]:
@@ -220,9 +231,9 @@ class _Evaluation:
     def totals(self, node: Node) -> Totals:
         match node:
             case DiceTerm():
-                held = self._held[len(self.pools)] if self._held else {}
-                self.pools.append(pool := throw(node, self._rounds, self._read, held))
-                return pool.totals()
+                return self._throw(node).totals()
+            case Alike():
+                return self._throw(node.operand).most_alike()
             case Number():
                 return np.array(node.value, np.int64).repeat(self._rounds)
             case Sum():
@@ -243,6 +254,13 @@ class _Evaluation:
                 return self._group(node)
             case Check():
                 return np.asarray(node.comparison.matches(self.totals(node.operand)), np.int64)
+
+    def _throw(self, dice: DiceTerm) -> Pool:
+        edges = (
+            edges_of(self.totals(dice.rolled)) if dice.rolled else np.arange(self._rounds + 1) * dice.count
+        )
+        self.pools.append(throw(dice, edges, self._read, self._held[len(self.pools)] if self._held else {}))
+        return self.pools[-1]
 
     def _product(self, node: Product) -> Totals:
         totals = self.totals(node.first)

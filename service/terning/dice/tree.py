@@ -10,8 +10,9 @@ Sums and products hold all their operands in one node, so a tree is only as deep
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -111,8 +112,8 @@ def _kept(pool: int, selection: Selection | None) -> int:
 class DiceTerm:
     """A dice term. Its modifiers apply in the order of the fields.
 
-    1. Throw `count` dice, each showing one of `faces`. Triggers, clamps and counts all speak of
-       those values, which on a Fate die (`sides` is 3) are -1, 0 and 1.
+    1. Throw `count` dice, or as many as `rolled` gives, each showing one of `faces`. Triggers, clamps and
+       counts all speak of those values.
     2. `reroll`, then `explosion`.
     3. Raise each die of the pool to `minimum` and lower it to `maximum`. A compounded die is clamped
        as a whole, and a penetrating one after it has lost its 1. A clamp may lie outside `faces`.
@@ -126,7 +127,12 @@ class DiceTerm:
 
     count: int
     sides: int
+    values: Sequence[int] | None = None
+    """What each face shows, from face 1, unless that is 1 to `sides`. A run is always a `range`."""
     fate: bool = False
+    """Whether the values are -1, 0 and 1, and written F."""
+    rolled: Node | None = None
+    """What gives the number of dice, where that is rolled. `count` is then its upper bound."""
     reroll: RerollRule | None = None
     explosion: Explosion | None = None
     minimum: int | None = None
@@ -138,17 +144,39 @@ class DiceTerm:
     unique: bool = False
 
     @property
-    def faces(self) -> range:
+    def custom(self) -> bool:
+        """Whether the die's values are written in braces."""
+        return self.values is not None and not self.fate
+
+    @property
+    def faces(self) -> Sequence[int]:
         """The values on one die, lowest first. There is always one: other rollers' d0 shows 0."""
-        return range(-1, 2) if self.fate else range(min(1, self.sides), self.sides + 1)
+        if isinstance(self.values, tuple):
+            return sorted(self.values)
+        return self.values or range(min(1, self.sides), self.sides + 1)
 
     def face_array(self) -> NDArray[np.int64]:
-        return np.arange(self.faces.start, self.faces.stop, dtype=np.int64)
+        faces = self.faces
+        return np.arange(faces.start, faces.stop) if isinstance(faces, range) else np.array(faces)
 
     def faces_matching(self, comparison: Comparison) -> list[int]:
+        """The lowest and the highest value that match: two, one if they are the same, or none."""
         faces = self.face_array()
-        matching: list[int] = faces[comparison.matches(faces)].tolist()
-        return matching
+        matching = faces[comparison.matches(faces)]
+        return sorted({*matching[:1].tolist(), *matching[-1:].tolist()})
+
+    def times(self, count: int) -> DiceTerm:
+        """The same dice, with a fixed count."""
+        return replace(self, count=count, rolled=None)
+
+    def first_batch(self, naturals: Sequence[int]) -> int:
+        """How many of a round's dice no explosion added, given the value that was last thrown for each."""
+        if not (self.rolled and self.explosion and self.grows):
+            return min(self.count, len(naturals))
+        earned = list(accumulate(map(self.explosion.trigger.matches, naturals), initial=0))
+        if self.explosion.once:
+            return [dice + extras for dice, extras in enumerate(earned)].index(len(naturals))
+        return len(naturals) - earned[-1]
 
     @property
     def grows(self) -> bool:
@@ -166,11 +194,12 @@ class DiceTerm:
 
     @property
     def is_plain(self) -> bool:
-        return self == DiceTerm(self.count, self.sides, self.fate)
+        """Whether the term has no modifier."""
+        return self == DiceTerm(self.count, self.sides, self.values, self.fate, self.rolled)
 
     @property
     def is_one_plain_die(self) -> bool:
-        return self.count == 1 and self.is_plain
+        return self.count == 1 and not self.rolled and self.is_plain
 
     @property
     def turns(self) -> tuple[int, ...]:
@@ -265,7 +294,16 @@ class Check:
     comparison: Comparison
 
 
-Node: TypeAlias = DiceTerm | Number | Negation | Sum | Product | Quotient | Absolute | Extreme | Group | Check
+@dataclass(frozen=True, slots=True)
+class Alike:
+    """The most dice that show one value. Their count is fixed, and they have at most rerolls and clamps."""
+
+    operand: DiceTerm
+
+
+Node: TypeAlias = (
+    DiceTerm | Number | Negation | Sum | Product | Quotient | Absolute | Extreme | Group | Check | Alike
+)
 
 
 def divide(dividend: Integers, divisor: Integers, rounding: Rounding = "floor") -> Integers:
@@ -280,9 +318,11 @@ def divide(dividend: Integers, divisor: Integers, rounding: Rounding = "floor") 
 def children(node: Node) -> tuple[Node, ...]:
     """A node's operands, from left to right."""
     match node:
-        case DiceTerm() | Number():
+        case Number():
             return ()
-        case Negation() | Absolute() | Check():
+        case DiceTerm():
+            return (node.rolled,) if node.rolled else ()
+        case Negation() | Absolute() | Check() | Alike():
             return (node.operand,)
         case Sum() | Extreme():
             return node.operands
@@ -300,9 +340,9 @@ def divides(node: Node) -> bool:
 
 
 def with_children(node: Node, operands: list[Node]) -> Node:
-    """A copy of the node with other operands, in the order of `children`."""
+    """A copy of the node with other operands, in the order of `children`. Dice stay as they are."""
     match node:
-        case DiceTerm() | Number():
+        case DiceTerm() | Number() | Alike():
             return node
         case Negation() | Absolute() | Check():
             return replace(node, operand=operands[0])
@@ -318,10 +358,10 @@ def with_children(node: Node, operands: list[Node]) -> Node:
 
 
 def walk(node: Node) -> Iterator[Node]:
-    """A node and all below it. Dice terms come from left to right, the order in which they draw."""
-    yield node
+    """All below a node, and then the node. Dice terms come in the order in which they draw."""
     for child in children(node):
         yield from walk(child)
+    yield node
 
 
 def dice_terms(node: Node) -> list[DiceTerm]:

@@ -2,7 +2,7 @@
 
 - `scanner` has the cursor and each dialect's spelling.
 - `reader` reads an input: its command, its expression with `grammar`, and the words that follow.
-- `terms` reads and judges dice, and `modifiers` what follows dice or a group.
+- `terms` reads and judges dice, `values` a die's own values, and `modifiers` what follows dice or a group.
 - `simplifier` works out constants, and gives a dialect's tree a form that Terning can spell.
 - `diagnosis` names mistakes and spells what may have been meant, and `advice` picks what to offer.
 """
@@ -43,7 +43,7 @@ _WORD = rf"\(?(?!(?:{NAMES}|c[sf])(?!{LETTER})|x?(?:{FUNCTION}|{DIE_LETTER}(?:f|
 _GAP = re.compile(
     rf"#.*|(?<= )(?P<words>{_WORD}[^#;\[]*)|{INLINE}|\[[^\]]*"
     rf"|(?<=[0-9%)\]}}!a-z])(?<!floor)(?<!ceil)(?P<gap> +)(?!{_WORD})"
-    rf"(?=[0-9({{]|{INLINE}|{DIE_LETTER} *(?!1(?![0-9]))[0-9%f(]|{FUNCTION}|-[^ ].*/)"
+    rf"(?=[0-9({{]|{INLINE}|{DIE_LETTER} *(?!1(?![0-9]))[0-9%f({{]|{FUNCTION}|-[^ ].*/)"
 )
 # The letters that can end an operand. In a dialect any can.
 _LAST_LETTERS = "frolhpu"

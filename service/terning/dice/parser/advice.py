@@ -33,9 +33,9 @@ _SECRECY = "/gmroll "  # What is offered for a secret roll asks for secrecy too.
 
 _OPENING = re.compile(rf" *+(?:{COMMAND.pattern})? *+")
 _LEADING_NUMBER = re.compile(rf"{_OPENING.pattern}(?P<number>[0-9]+)(?: *(?P<mark>[#x])| ) *")
-_BEGINS_ROLL = re.compile(rf"{_OPENING.pattern}[-+(\[{{ ]*(?:[0-9]|{DIE_LETTER}[0-9%f]|[a-z]+\()")
+_BEGINS_ROLL = re.compile(rf"{_OPENING.pattern}[-+(\[{{ ]*(?:[0-9]|{DIE_LETTER}[0-9%f{{]|[a-z]+\()")
 _TRAILING_X = re.compile(rf"(?<! ) *(?<!{LETTER})(?P<x>x) *(?P<number>[0-9]+)(?= *(?:#|$))")
-_BEFORE_DICE = re.compile(rf"(?<=[0-9%f)\]}}]) *{COMPARATOR} *(?=\(?[0-9]*{DIE_LETTER}(?!1\b)[0-9%f])")
+_BEFORE_DICE = re.compile(rf"(?<=[0-9%f)\]}}]) *{COMPARATOR} *(?=\(?[0-9]*{DIE_LETTER}(?!1\b)[0-9%f{{])")
 _NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 

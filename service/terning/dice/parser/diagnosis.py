@@ -9,6 +9,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import comb
 
+import numpy as np
+from numpy.polynomial.polynomial import polypow
+
 from terning.dice.parser.scanner import (
     COMPARATOR,
     DIE_LETTER,
@@ -24,12 +27,12 @@ from terning.dice.parser.scanner import (
 from terning.dice.tree import Comparison, DiceTerm
 
 WORD = re.compile(f"{LETTER}+")
-DICE = re.compile(rf"{DIE_LETTER} *[0-9%]|df(?!{LETTER})")
+DICE = re.compile(rf"{DIE_LETTER} *[0-9%]|{DIE_LETTER}\{{ *[-+]?[0-9]|df(?!{LETTER})")
 OPERAND = re.compile(f"[0-9({{]|{FUNCTION}")
 
 PLAIN_WORDS = re.compile(rf"{LETTER}(?:{LETTER}|[ '.,]|(?<={LETTER})-(?={LETTER}))*$")
 _X_WORD = re.compile(f"x['-]?(?={LETTER})")
-_ANY_DICE = re.compile(rf"(?<!{LETTER}){DIE_LETTER} *[\d%(\[f]")
+_ANY_DICE = re.compile(rf"(?<!{LETTER}){DIE_LETTER} *[\d%(\[{{f]")
 _LONE_DIE = re.compile(f"({DIE_LETTER}) *([0-9]+)")
 _DIE_WITHOUT_SIDES = re.compile(f"{DIE_LETTER}(?!{LETTER}) *")
 _DECIMALS = re.compile(r"(?:\.|(?<=[0-9]),(?![0-9]+ *(?:\[|" + DICE.pattern + ")))([0-9]+)")
@@ -48,6 +51,7 @@ _CONSTANTS = re.compile(r"(?:[-+ 0-9]|\[[^\]]*\])*")  # with their signs and lab
 _ADDED = re.compile(rf"{_CONSTANTS.pattern}\+ *")
 _COUNTED_DICE = re.compile("([0-9]+)(.*)")
 _MAX_SUMMED = 20  # The sum of more dice stays near a face only on Fate dice, and is slow to count.
+_MAX_SPREAD = 100  # between the lowest and the highest of a die's listed values, for the same reason
 _SELECTIONS = {"k": "kh", "d": "dl"}
 
 
@@ -173,7 +177,7 @@ def _bad_modifier(scanner: Scanner) -> Finding | None:
     if scanner.text.startswith("!=", at):
         return Finding("ambiguous_spelling", at, Edit(at, at + 2, "<>"), found="!=")
     if explodes := scanner.peek(_E_EXPLODES):
-        on_highest = dice is not None and explodes[1] in ("", str(dice.sides))
+        on_highest = dice is not None and explodes[1] in ("", str(dice.faces[-1]))
         return Finding("ambiguous_spelling", at, *[Edit(scanner.end, at + 1, "!")] * on_highest, found="e")
     if modifier := scanner.peek(_MODIFIER):
         if modifier[0] == "ds" and not (dice and dice.success):
@@ -188,10 +192,15 @@ def _quote(scanner: Scanner, word: re.Match[str]) -> str:
 
 
 def total_is_in_play(dice: DiceTerm, test: Comparison) -> bool:
-    """Whether the sum of these plain dice would pass the test from 5% to 95% of the time."""
+    """Whether the sum of these plain dice would pass the test from 5% to 95% of the time.
+
+    Never for one die, or for a rolled count.
+    """
     count, sides = dice.count, dice.sides
-    if count > _MAX_SUMMED:
+    if dice.rolled or not 1 < count <= _MAX_SUMMED:
         return False
+    if isinstance(dice.values, tuple):
+        return _listed_total_is_in_play(dice, test)
 
     def at_most(total: int) -> int:
         # Inclusion and exclusion over the dice that would need more than their sides.
@@ -202,6 +211,15 @@ def total_is_in_play(dice: DiceTerm, test: Comparison) -> bool:
     outcomes, under, up_to = pow(sides, count), at_most(test.target - 1), at_most(test.target)
     ways = zip(test.turns, (under, up_to - under, outcomes - up_to), strict=True)
     return bool(outcomes <= 20 * sum(each for total, each in ways if test.matches(total)) <= 19 * outcomes)
+
+
+def _listed_total_is_in_play(dice: DiceTerm, test: Comparison) -> bool:
+    faces = dice.face_array()
+    if faces[-1] - faces[0] > _MAX_SPREAD:
+        return True
+    chances = polypow(np.bincount(faces - faces[0]) / dice.sides, dice.count, _MAX_SUMMED)
+    passing = chances[test.matches(np.arange(chances.size) + dice.count * faces[0])].sum()
+    return bool(0.05 <= round(passing, 9) <= 0.95)
 
 
 def as_total(scanner: Scanner, start: int, end: int) -> Choice:

@@ -7,7 +7,7 @@ signed  = [ sign [ sign ] ] ( dice | atom ) { "[" label "]" }
 atom    = int | "(" expr ")" | "[[" expr "]]" | function "(" list ")" | "{" list "}" { modifier }
 list    = expr { "," expr }
 
-A bracketed atom with no dice may stand for a number in a dice term, as in (2+3)d6.
+A bracketed atom may stand for a number in a dice term, as in (2+3)d6. Only the count may hold dice.
 """
 
 import re
@@ -34,10 +34,17 @@ from terning.dice.parser.scanner import (
     WrittenTerm,
     enclose,
 )
-from terning.dice.parser.simplifier import as_node, call_on_constants, require_constant, require_whole
+from terning.dice.parser.simplifier import (
+    as_node,
+    call_on_constants,
+    require_constant,
+    require_count,
+    require_whole,
+)
 from terning.dice.parser.terms import DIE, read_dice
 from terning.dice.tree import (
     Absolute,
+    Alike,
     Check,
     Comparison,
     DiceTerm,
@@ -95,7 +102,7 @@ class Grammar:
         parts = [self._expression()]
         while self.scanner.dialect is FOUNDRY and self.scanner.skip(","):
             parts.append(self._expression())
-        if not isinstance(parts[0], DiceTerm):
+        if not isinstance(parts[0], DiceTerm) or parts[0].rolled:
             # Among other terms, or in arithmetic, a count is surely meant as one.
             self.scanner.notices = [each for each in self.scanner.notices if each.code != "count_or_total"]
         return Sum(tuple(parts)) if len(parts) > 1 else parts[0]
@@ -206,7 +213,7 @@ class Grammar:
         if dice is None:
             node = self._atom()
             if scanner.text[scanner.end - 1] in ")]" and not scanner.spaced and scanner.peek(DIE):
-                dice = read_dice(scanner, start, self._dice_count(node, start))
+                dice = read_dice(scanner, start, *self._dice_count(node, start))
         if dice is None:
             scanner.read_labels()
         else:
@@ -262,8 +269,10 @@ class Grammar:
         return self._in_range(group, start)
 
     def _call(self, name: str, start: int) -> Node:
-        if name == "count":
-            return self._count(start)
+        if name in ("count", "alike"):
+            if not self.scanner.native:
+                raise self.scanner.not_in_dialect(start, start + len(name))
+            return self._count(start) if name == "count" else self._alike(start)
         arguments = self._list(")")
         if name in FOUNDRY_FUNCTIONS:
             return call_on_constants(self.scanner, name, arguments, start)
@@ -278,8 +287,6 @@ class Grammar:
     def _count(self, start: int) -> Node:
         """Read the rest of `count(2d6>=6)`, which says that the comparison counts dice and adds nothing."""
         scanner = self.scanner
-        if not scanner.native:
-            raise scanner.not_in_dialect(start, start + len("count"))
         outer, scanner.in_count = scanner.in_count, True
         node = self._closed(")")
         scanner.in_count = outer
@@ -287,6 +294,14 @@ class Grammar:
         if not (is_count(node) or one_die or node is _NO_DICE):
             raise Finding("nothing_to_count", start)
         return node
+
+    def _alike(self, start: int) -> Alike:
+        dice, *others = self._list(")")
+        if others or not isinstance(dice, DiceTerm):
+            raise Finding("alike_takes_dice", start)
+        if dice.rolled or not replace(dice, reroll=None, minimum=None, maximum=None).is_plain:
+            raise Finding("alike_takes_dice", start)
+        return Alike(dice)
 
     def _rounded(self, rounding: Rounding, inner: Node, start: int) -> Node:
         scanner = self.scanner
@@ -306,9 +321,9 @@ class Grammar:
             raise Finding("rounding_needs_division", start, function=rounding)
         return as_node(require_constant(rounded, start))
 
-    def _dice_count(self, node: Node, start: int) -> int:
+    def _dice_count(self, node: Node, start: int) -> tuple[int, Node | None]:
         rounds_it = self.scanner.dialect is ROLL20 and self.scanner.text[start] == "("
-        return require_whole(self.scanner, Quotient("round", node, Number(1)) if rounds_it else node, start)
+        return require_count(self.scanner, Quotient("round", node, Number(1)) if rounds_it else node, start)
 
     def _bracketed_constant(self) -> int | None:
         start = self.scanner.next

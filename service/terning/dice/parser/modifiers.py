@@ -75,7 +75,9 @@ def read_modifiers(scanner: Scanner, dice: DiceTerm | None) -> list[Modifier]:
     modifiers: list[Modifier] = []
     # In Terning's own spelling a comparison after a group, or after dice that all differ, tests a total.
     counts = dice is not None or not scanner.native
-    while modifier := (_read_count(scanner, modifiers) if counts else None) or _read_named(scanner, dice):
+    while modifier := (_read_count(scanner, dice, modifiers) if counts else None) or _read_named(
+        scanner, dice
+    ):
         if modifier.name == "deduct":
             modifiers.append(_with_deduction(scanner, modifiers.pop() if modifiers else None, modifier))
         elif modifier.name not in ("mark", "match", "sort"):
@@ -85,16 +87,19 @@ def read_modifiers(scanner: Scanner, dice: DiceTerm | None) -> list[Modifier]:
 
 
 def select(
-    scanner: Scanner, modifiers: list[Modifier], pool: int, *, grows: bool = False
+    scanner: Scanner, modifiers: list[Modifier], pool: int, *, varies: bool = False
 ) -> Selection | None:
-    """The one selection that the keeps and drops among these make from a pool of this size."""
+    """The one selection that the keeps and drops among these make from a pool of this size.
+
+    A pool that `varies` may also be larger.
+    """
     numbers: dict[str, int] = {}
     for modifier in (each for each in modifiers if each.name in SELECTIONS):
         if numbers and (len(numbers) > 1 or {*numbers, modifier.name} != {"dh", "dl"}):
             raise Finding("two_selections", modifier.start)
         keeps = modifier.name in ("kh", "kl")
         # Other rollers keep all the dice when there are too few.
-        lenient = keeps and not (scanner.native or grows)
+        lenient = keeps and not (scanner.native or varies)
         numbers[modifier.name] = number = min(modifier.number, pool) if lenient else modifier.number
         if not 1 <= (number if keeps else pool - sum(numbers.values())) <= pool:
             raise Finding("selection_range", modifier.start, count=pool)
@@ -126,7 +131,7 @@ def _read_named(scanner: Scanner, dice: DiceTerm | None) -> Modifier | None:
         scanner.detached_explosion = start
     if written == "!" and scanner.native and scanner.text.startswith("=", scanner.end):
         _refuse_unequal(scanner, dice)
-    trigger = _read_trigger(scanner, signed=name == "mark")
+    trigger = _read_trigger(scanner, signed=name == "mark" or bool(dice and dice.custom))
     if dialect is FOUNDRY:
         trigger = _foundry_trigger(scanner, written, trigger, dice)
     return Modifier(name, start, scanner.end, condition=trigger)
@@ -151,7 +156,7 @@ def _read_trigger(scanner: Scanner, *, signed: bool = False) -> Condition | None
     return Condition(Comparison(symbol, target), start, scanner.end)
 
 
-def _read_count(scanner: Scanner, earlier: list[Modifier]) -> Modifier | None:
+def _read_count(scanner: Scanner, dice: DiceTerm | None, earlier: list[Modifier]) -> Modifier | None:
     start = scanner.next
     comparison = scanner.comparison()
     if comparison is None:
@@ -159,17 +164,17 @@ def _read_count(scanner: Scanner, earlier: list[Modifier]) -> Modifier | None:
     if scanner.dialect is FOUNDRY:
         as_count = [] if earlier else [Edit(start, start, "cs")]
         raise scanner.not_in_dialect(start, scanner.end, *as_count)
-    success = Condition(comparison, start, scanner.end)
-    double = _read_marked_trigger(scanner, _DOUBLE) if scanner.native and not scanner.spaced else None
-    failure = _read_marked_trigger(scanner, _FAILURE)
+    success, signed = Condition(comparison, start, scanner.end), bool(dice and dice.custom)
+    double = _read_marked_trigger(scanner, _DOUBLE, signed) if scanner.native and not scanner.spaced else None
+    failure = _read_marked_trigger(scanner, _FAILURE, signed)
     return Modifier("count", start, scanner.end, condition=success, double=double, failure=failure)
 
 
-def _read_marked_trigger(scanner: Scanner, mark: re.Pattern[str]) -> Condition | None:
+def _read_marked_trigger(scanner: Scanner, mark: re.Pattern[str], signed: bool) -> Condition | None:
     written = scanner.take(mark)
     if written is None:
         return None
-    if trigger := _read_trigger(scanner):
+    if trigger := _read_trigger(scanner, signed=signed):
         return trigger
     raise Finding("expected_number", scanner.end, after=written[0])
 
@@ -178,7 +183,7 @@ def _refuse_unequal(scanner: Scanner, dice: DiceTerm | None) -> None:
     """Refuse `!=`, unless it begins a misspelt `!>=`, which has a refusal of its own."""
     equals = scanner.end
     scanner.comparator()
-    on_highest = dice is not None and scanner.number() == dice.sides
+    on_highest = dice is not None and scanner.number() == dice.faces[-1]
     raise Finding("explode_or_unequal", equals - 1, *[Edit(equals, equals + 1, "")] * on_highest)
 
 
@@ -242,7 +247,7 @@ def open_dice(node: Node) -> list[DiceTerm]:
 def has_one_die(node: Node) -> bool:
     """Whether at most one die counts, so that testing each die and testing the total are the same."""
     terms = open_dice(node)
-    fixed = all(isinstance(dice.selection, Keep) or not dice.grows for dice in terms)
+    fixed = all(isinstance(dice.selection, Keep) or not (dice.grows or dice.rolled) for dice in terms)
     return fixed and sum(dice.kept for dice in terms) <= 1
 
 
@@ -278,9 +283,9 @@ def _apply_to_dice(scanner: Scanner, member: Node, modifiers: list[Modifier], co
 def _select_dice(scanner: Scanner, terms: list[DiceTerm], modifiers: list[Modifier]) -> Node:
     """Keep or drop among the dice of all the terms. Unlike dice become a group with one die to a member."""
     grows = any(dice.grows for dice in terms)
-    if any(dice.selection for dice in terms) or (grows and len(terms) > 1):
+    if any(dice.selection or dice.rolled for dice in terms) or (grows and len(terms) > 1):
         raise _UnsupportedError
-    selection = select(scanner, modifiers, sum(dice.count for dice in terms), grows=grows)
+    selection = select(scanner, modifiers, sum(dice.count for dice in terms), varies=grows)
     if len(terms) == 1:
         return replace(terms[0], selection=selection)
     return Group(tuple(replace(dice, count=1) for dice in terms for _ in range(dice.count)), selection)

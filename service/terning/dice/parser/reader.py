@@ -150,7 +150,7 @@ def _describe(tree: Node, canonical: str) -> Notation:
         min=None if isinf(low) else int(low),
         max=None if isinf(high) else int(high),
         dice=sum(dice.count for dice in terms),
-        holdable=not any(dice.reroll or dice.explosion or dice.unique for dice in terms),
+        holdable=not any(dice.reroll or dice.explosion or dice.unique or dice.rolled for dice in terms),
         _tree=tree,
         _expected_throws=sum(dice.count * (expected_throws(dice) or 0) for dice in terms),
         _unique_faces=sum(dice.sides for dice in terms if dice.unique),
@@ -228,19 +228,19 @@ def _known_rule(scanner: Scanner, no_words: Edit, start: int, as_label: Choice) 
     words = unicodedata.normalize("NFC", unify(scanner.typed[start : no_words.end])).lower()
     words = " ".join(words.split()).strip("().")
     terms = [term for term in scanner.terms if term.dice.sides == 20] or scanner.terms
-    if len(terms) != 1 or _NEGATION.search(words):
+    if len(terms) != 1 or _NEGATION.search(words) or any(term.dice.rolled for term in scanner.terms):
         return []
     dice, first, last = terms[0]
     # A comparison that was read with the dice is part of their span, and must stay last.
     comparator = re.compile(f" *{COMPARATOR}").search(scanner.text, first, last)
     last = comparator.start() if comparator and dice.is_plain else last
     if _EXPLOSION.fullmatch(words):
-        return [Edit(last, last, f"!{dice.sides}" if comparator else "!"), no_words]
+        return [Edit(last, last, f"!{dice.faces[-1]}" if comparator else "!"), no_words]
     if rule := _SELECTION.fullmatch(words):
         name = ("d" if rule["drop"] else "k") + ("l" if rule["low"] else "h")
         return [Edit(last, last, name + (rule["before"] or rule["after"] or "1")), no_words]
     rule = _ADVANTAGE.search(words)
-    if rule and dice.is_plain and dice.count <= 2 and not dice.fate:
+    if rule and dice.is_plain and dice.count <= 2 and dice.values is None:
         twice = Edit(first, last, f"2d{dice.sides}{rule.lastgroup}")
         return [twice, no_words] if rule[0] == words else [twice, *as_label.edits]
     return []

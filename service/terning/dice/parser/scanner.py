@@ -106,7 +106,7 @@ _FOLDS = str.maketrans(
 
 DIE_LETTER = "[dtwkдк]"
 COMPARATOR = "(?:>=|<=|<>|[<>=≥≤])"
-FUNCTION = rf"(floor|ceil|round|abs|min|max|count|{'|'.join(FOUNDRY_FUNCTIONS)}) *\("
+FUNCTION = rf"(floor|ceil|round|abs|min|max|count|alike|{'|'.join(FOUNDRY_FUNCTIONS)}) *\("
 INLINE = r"\[\[(?=.*\]\])"
 NAMES = "ro|rr|r|min|max|kh|kl|dh|dl|k"  # the modifiers that may also follow a space
 SECRET_COMMAND = re.compile("/ *(?:gm?|b(?:lind)?|s(?:elf|ecret)?|private) *r(?:oll)?")

@@ -10,7 +10,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from terning.dice.bounds import bounds, die_bounds, has_constant_count, telling_values
+from terning.dice.bounds import bounds, die_bounds, has_constant_count, stays_exact, telling_values
+from terning.dice.limits import MAX_DICE
 from terning.dice.parser.scanner import FOUNDRY, FOUNDRY_FUNCTIONS, Finding, Scanner
 from terning.dice.tree import (
     Absolute,
@@ -52,6 +53,22 @@ def require_whole(scanner: Scanner, node: Node, start: int) -> int:
     if value.denominator > 1 or (scanner.native and value != bounds(node).low):
         raise Finding("fraction", start)
     return int(value)
+
+
+def require_count(scanner: Scanner, node: Node, start: int) -> tuple[int, Node | None]:
+    """The number of dice that the node gives or, if it is rolled, the most and what to roll."""
+    if not dice_terms(node):
+        return require_whole(scanner, node, start), None
+    try:
+        rolled = node if scanner.native else translate(node)
+    except FractionError:
+        raise Finding("fraction", start) from None
+    if not stays_exact(rolled):
+        raise Finding("value_range", start)
+    low, high = bounds(rolled)
+    if low < 0 or not 1 <= high <= MAX_DICE:
+        raise Finding("rolled_count_range", start, max=MAX_DICE)
+    return int(high), rolled
 
 
 def call_on_constants(scanner: Scanner, name: str, arguments: tuple[Node, ...], start: int) -> Node:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from terning.dice.bounds import die_bounds, expected_throws, has_constant_count, telling_values
+from terning.dice.bounds import die_bounds, expected_throws, fewest, has_constant_count, telling_values
 from terning.dice.canonical import spell, spell_comparison
 from terning.dice.limits import MAX_DICE, MAX_SIDES, MAX_THROWS_PER_DIE, MIN_SIDES
 from terning.dice.parser.diagnosis import as_difference, as_group, as_rule, as_total, total_is_in_play
@@ -31,19 +31,24 @@ from terning.dice.parser.scanner import (
     Scanner,
     enclose,
 )
-from terning.dice.tree import Comparison, DiceTerm, Explosion, Keep, RerollRule, Selection
+from terning.dice.parser.values import read_values
+from terning.dice.tree import Comparison, DiceTerm, Explosion, Keep, Node, RerollRule, Selection
 
 # An F makes a Fate die when only modifiers follow it, or when a count touches the d, as in 4dF.
 _FATE = rf"f(?=(?:{NAMES}|[dx])*+(?!{LETTER})|x)|(?<=[0-9)\]]d)f"
-DIE = re.compile(rf"(?P<letter>{DIE_LETTER})(?: *(?P<sides>[0-9]+|%|{_FATE})|(?=\(|{INLINE}))")
+DIE = re.compile(
+    rf"(?P<letter>{DIE_LETTER})(?: *(?P<sides>[0-9]+|%|{_FATE})|(?=\(|{INLINE}| *\{{|\[ *[-+]?[0-9]))"
+)
 _DICE = re.compile(rf"(?:(?P<count>[0-9]+)(?P<gap> *))?{DIE.pattern}")
 _DIGIT_DICE = {66: "10*{0}+{0}", 666: "100*{0}+10*{0}+{0}"}
 
 _COMPARATOR = re.compile(f"{COMPARATOR} *")
 
 
-def read_dice(scanner: Scanner, start: int, count: int | None = None) -> DiceTerm | None:
-    """The dice at the cursor, if any. `count` is given where the grammar has read it from brackets.
+def read_dice(
+    scanner: Scanner, start: int, count: int | None = None, rolled: Node | None = None
+) -> DiceTerm | None:
+    """The dice at the cursor, if any. `count` and `rolled` are given where the grammar has read brackets.
 
     The term may have no dice, or fewer than two sides. It is then a constant, which the grammar folds.
     """
@@ -52,6 +57,10 @@ def read_dice(scanner: Scanner, start: int, count: int | None = None) -> DiceTer
         return None
     _check_letter(scanner, head)
     bare = _bare_dice(scanner, head, start, int(head["count"] or 1) if count is None else count)
+    if rolled:
+        bare = replace(bare, rolled=rolled)
+        if bare.sides < MIN_SIDES:
+            raise range_refusal(bare, head.end("letter"))
     modifiers = read_modifiers(scanner, bare)
     success = next(
         (each.condition.comparison for each in modifiers if each.name == "count" and each.condition), None
@@ -95,10 +104,9 @@ def _notice_digit_dice(scanner: Scanner, head: re.Match[str], start: int, bare: 
     dice = f"{bare.count if bare.count > 1 else ''}{scanner.typed[head.start('letter')]}6"
     by_digit = _DIGIT_DICE[bare.sides].format(dice)
     alone = not (scanner.text[:start] + scanner.text[head.end() :]).strip()
-    edit = Edit(start, head.end(), by_digit if alone else f"({by_digit})")
-    notice = scanner.notice("flat_die", start, edit, sides=bare.sides)
-    if bare.count > 1 or scanner.end > head.end():
-        notice.offer(Choice(edit), Choice(Edit(head.end("letter"), head.end(), f"({bare.sides})")))
+    edits = [] if bare.rolled else [Edit(start, head.end(), by_digit if alone else f"({by_digit})")]
+    notice = scanner.notice("flat_die", start, *edits, sides=bare.sides)
+    notice.offer(*notice.choices, Choice(Edit(head.end("letter"), head.end(), f"{{1..{bare.sides}}}")))
 
 
 def range_refusal(dice: DiceTerm, position: int) -> Finding:
@@ -112,7 +120,9 @@ def _bare_dice(scanner: Scanner, head: re.Match[str], start: int, count: int) ->
     if not 0 <= count <= MAX_DICE:
         raise Finding("dice_range", start, max=MAX_DICE)
     if written == "f":
-        return DiceTerm(count, 3, fate=True)
+        return DiceTerm(count, 3, range(-1, 2), fate=True)
+    if not written and (values := read_values(scanner)):
+        return DiceTerm(count, len(values), None if values == range(1, len(values) + 1) else values)
     if written == "00":
         as_percent = Edit(*head.span("sides"), "100")
         raise Finding("ambiguous_spelling", head.start("letter"), as_percent, found="d00")
@@ -222,7 +232,7 @@ class _ModifiedTerm:
         return Edit(self.start, self.scanner.end, spelling)
 
     def _unique(self, modifier: Modifier) -> DiceTerm:
-        if len(self.modifiers) > 1 or self.bare.fate:
+        if len(self.modifiers) > 1 or self.bare.values or self.bare.rolled:
             raise Finding("unique_stands_alone", modifier.start)
         if self.bare.count > self.bare.sides:
             raise Finding("unique_too_many", modifier.start, count=self.bare.count, sides=self.bare.sides)
@@ -248,8 +258,10 @@ class _ModifiedTerm:
 
     def _selection(self, dice: DiceTerm) -> Selection | None:
         try:
-            return select(self.scanner, self.modifiers, dice.count, grows=dice.grows)
+            return select(self.scanner, self.modifiers, fewest(dice), varies=dice.grows or bool(dice.rolled))
         except Finding as refusal:
+            if dice.rolled and refusal.code == "selection_range":
+                raise Finding("too_few_rolled", refusal.position, count=fewest(dice)) from None
             raise refusal.offer(*as_group(self.scanner, self.start, refusal.position)) from None
 
     def _check_selection(self, dice: DiceTerm, selection: Modifier) -> None:
@@ -306,8 +318,8 @@ class _ModifiedTerm:
         self._remark_if_strict(condition)
 
     def _matched_faces(self, condition: Condition) -> list[int]:
-        """The first two faces that the condition matches, which must be at least one."""
-        if matched := self.bare.faces_matching(condition.comparison)[:2]:
+        """The lowest and the highest value that the condition matches. It must match one."""
+        if matched := self.bare.faces_matching(condition.comparison):
             return matched
         raise self._matches_nothing(condition, *_inclusive(condition))
 
@@ -352,7 +364,7 @@ class _ModifiedTerm:
             if not scanner.in_count:
                 notice = scanner.notice("count_at_edge", count.start, *edits, comparison=comparison)
                 notice.offer(*notice.choices, as_count)
-        elif uncounted.is_plain and dice.count > 1 and not scanner.in_count and total_is_in_play(dice, test):
+        elif uncounted.is_plain and not scanner.in_count and total_is_in_play(dice, test):
             notice = scanner.notice(
                 "count_or_total", count.start, dice=spell(uncounted), comparison=comparison
             )

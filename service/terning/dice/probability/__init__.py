@@ -10,14 +10,17 @@ This module turns a notation's tree into a plan, which is priced as it is built 
 
 from dataclasses import replace
 
+from terning.dice.bounds import fewest
 from terning.dice.notation import Notation
 from terning.dice.parser import parse
 from terning.dice.probability import plans, pools
+from terning.dice.probability.distribution import TotalSpan
 from terning.dice.probability.faces import Faces, plan_chains
 from terning.dice.probability.plans import Plan
 from terning.dice.probability.presentation import Odds, output_seconds
 from terning.dice.tree import (
     Absolute,
+    Alike,
     Check,
     DiceTerm,
     Extreme,
@@ -57,7 +60,9 @@ def _plan_odds(notation: Notation) -> Plan:
 def _plan(node: Node) -> Plan:
     match node:
         case DiceTerm():
-            return _plan_dice(node)
+            return _plan_rolled(node, node.rolled) if node.rolled else _plan_dice(node)
+        case Alike(dice):
+            return Faces.thrown(dice).clamped(dice).plan_most_alike(dice.count)
         case Number():
             return plans.constant(node.value)
         case Negation():
@@ -88,9 +93,16 @@ def _plan_product(product: Product) -> Plan:
     return plan
 
 
+def _plan_rolled(dice: DiceTerm, rolled: Node) -> Plan:
+    def with_count(count: int) -> Plan:
+        return _plan_dice(dice.times(count)) if count else plans.constant(0)
+
+    return plans.depending_on(_plan(rolled), TotalSpan(fewest(dice), dice.count), with_count)
+
+
 def _plan_dice(dice: DiceTerm) -> Plan:
     """Choose the way of counting that suits the term's modifiers."""
-    if dice.is_plain:
+    if dice.is_plain and isinstance(dice.faces, range):
         return plans.plain_dice(dice.count, dice.faces)
     if dice.unique:
         return plans.unique_dice(dice.count, dice.sides)
@@ -100,7 +112,7 @@ def _plan_dice(dice: DiceTerm) -> Plan:
     if dice.selection and dice.grows:
         return pools.plan_growing(dice, dice.selection, faces)
     if dice.selection and any(dice.selection.drops(dice.count)):
-        return pools.plan_alike(dice, dice.selection, _plan_value(dice, faces))
+        return pools.plan_like_dice(dice, dice.selection, _plan_value(dice, faces))
     if dice.explosion is None:
         return _plan_sum(faces.clamped(dice).scored(dice), dice.count)
     if dice.explosion.compound and not _counts_at_face_value(dice):
@@ -125,7 +137,7 @@ def _plan_value(dice: DiceTerm, faces: Faces) -> Plan:
     """One die of a pool that does not grow: compounded, then clamped."""
     if dice.explosion is None:
         return faces.clamped(dice).plan()
-    bare = DiceTerm(1, dice.sides, dice.fate, dice.reroll, dice.explosion)
+    bare = DiceTerm(1, dice.sides, dice.values, reroll=dice.reroll, explosion=dice.explosion)
     return plans.transform(_plan_exploding_sum(bare, faces), dice.clamp)
 
 

@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import reduce
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
@@ -255,3 +256,33 @@ def unique_dice(count: int, sides: int) -> Distribution:
         for first in range(step):
             counts[first::step] = accumulate(counts[first::step])
     return Distribution(dict(enumerate(counts, count * (count + 1) // 2)), math.comb(sides, count))
+
+
+def most_alike(count: int, values_by_weight: Mapping[int, int]) -> Distribution:
+    """The most dice that show one value, given how many of the die's values have each weight.
+
+    The ways for k dice to show none of s values more than m times have the exponential generating function
+    g = f^s, where f is e^x cut off after x^m. The recurrence comes from g' f = s f' g.
+    """
+    choose = [[math.comb(dice, some) for some in range(dice + 2)] for dice in range(count + 1)]
+
+    def within(most: int, weight: int, values: int) -> list[int]:
+        """The ways for each number of dice to show only these values, and none too often."""
+        ways = [1]
+        for dice, row in enumerate(choose[:count], 1):
+            terms = range(1, min(most, dice) + 1)
+            ways.append(sum((values * row[j - 1] - row[j]) * ways[dice - j] for j in terms))
+        return [each * weight**dice for dice, each in enumerate(ways)]
+
+    def together(left: list[int], right: list[int]) -> list[int]:
+        return [
+            sum(row[j] * left[j] * right[dice - j] for j in range(dice + 1))
+            for dice, row in enumerate(choose)
+        ]
+
+    at_most = [
+        reduce(together, (within(most, *kind) for kind in values_by_weight.items()))[count]
+        for most in range(count + 1)
+    ]
+    exactly = enumerate(map(operator.sub, at_most[1:], at_most), 1)
+    return Distribution({most: ways for most, ways in exactly if ways}, at_most[-1])

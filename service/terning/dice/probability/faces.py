@@ -18,8 +18,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from terning.dice.probability import plans
-from terning.dice.probability.distribution import INFINITY, Distribution, TotalSpan, pack, unpack
-from terning.dice.probability.plans import STEP, Plan, Shape, packing_seconds, product_seconds
+from terning.dice.probability.distribution import INFINITY, Distribution, TotalSpan, most_alike, pack, unpack
+from terning.dice.probability.plans import (
+    STEP,
+    Plan,
+    Shape,
+    count_product_seconds,
+    packing_seconds,
+    product_seconds,
+)
 from terning.dice.tree import DiceTerm
 
 # Far below the 1e-12 at which the distribution is cut, so that its last rows are still accurate.
@@ -77,8 +84,18 @@ class Faces:
 
     def plan(self) -> Plan:
         span, weight = self.span, self.weight
-        shape = Shape.of(span, int(span.low < span.high), math.log2(weight), len(self))
+        shape = Shape.of(span, int(np.gcd.reduce(self.values - span.low)), math.log2(weight), len(self))
         return Plan(shape, 5e-5 + len(self) * 2 * STEP, lambda: Distribution.of(self.ways(), weight))
+
+    def plan_most_alike(self, count: int) -> Plan:
+        """The most that show one value, among so many dice."""
+        weights = np.bincount(np.unique(self.values, return_inverse=True)[1], self.weights).astype(np.int64)
+        values_by_weight = dict(zip(*(each.tolist() for each in np.unique_counts(weights)), strict=True))
+        shape = Shape.of(TotalSpan(1, count), 1, count * math.log2(self.weight))
+        each = 2 * STEP + count_product_seconds(shape.bits / 2, count)
+        merging = 2 * STEP + 2 * count_product_seconds(shape.bits / 2, shape.bits / 2)
+        seconds = 1e-4 + (count + 2) ** 3 * (len(values_by_weight) * (each / 3 + merging / 2) - merging / 2)
+        return Plan(shape, seconds, lambda: most_alike(count, values_by_weight))
 
 
 def depth(chains: int, chance: float, negligible: float = NEGLIGIBLE) -> int:

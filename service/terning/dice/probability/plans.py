@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial, reduce
 
+from terning.dice.limits import MAX_LISTED_VALUES
 from terning.dice.notation import NotationError
 from terning.dice.probability import distribution
 from terning.dice.probability.distribution import Distribution, Operation, TotalSpan
@@ -26,6 +27,7 @@ _BYTES_PER_SLOT = 80  # an integer in a list
 STEP = 2e-7
 """One pass through a short Python loop."""
 
+_PLANNING = 3e-4  # of one dice term
 _CALL = 2 * STEP  # of a function written in Python, where a built-in one is as good as free
 
 
@@ -122,6 +124,14 @@ def repeat(die: Plan, times: int) -> Plan:
         return die
     one = die.shape
     span = TotalSpan(one.span.low * times, one.span.high * times)
+    # Values that lie far apart have few sums, and nearly every slot of a packed integer would be empty.
+    if one.totals <= MAX_LISTED_VALUES and times * (sums := math.comb(times + one.totals - 1, times)) < slots(
+        span, one.step
+    ):
+        shape = Shape.of(span, one.step, one.bits * times, sums)
+        seconds = die.seconds + 3 * times * pass_seconds(shape)
+        adding = partial(distribution.combine, operation=operator.add)
+        return Plan(shape, seconds, lambda: reduce(adding, [die.run()] * times))
     shape = Shape.of(span, one.step, one.bits * times)
     seconds = power_seconds(shape.packed_bits) + packing_seconds(span, one.step, shape.bits)
     seconds += packing_seconds(one.span, one.step, shape.bits)
@@ -200,6 +210,32 @@ def mix(left: Plan, left_weight: int, right: Plan, right_weight: int) -> Plan:
         return distribution.mix((one, left_weight), (other, right_weight))
 
     return _joint(left, right, shape, 2 * pass_seconds(shape), mixed)
+
+
+def depending_on(count: Plan, counts: TotalSpan, then: Callable[[int], Plan]) -> Plan:
+    """What `then` gives for the total of `count`, which lies within `counts`. The greatest costs the most."""
+    least, most = map(then, counts)
+    span = TotalSpan.around([*least.shape.span, *most.shape.span])
+    cases, bits = min(count.shape.totals, slots(counts, 1)), count.shape.bits + most.shape.bits
+    shape = Shape.of(span, 1, bits, cases * most.shape.totals)
+    mixing = 3 * pass_seconds(shape) + shape.totals * count_product_seconds(bits, count.shape.bits)
+    # The average case is half the size of the greatest.
+    seconds = count.seconds + cases * _PLANNING + (cases + 1) / 2 * (most.seconds + mixing)
+
+    def run() -> Distribution:
+        thrown = count.run()
+        choices = ((then(total).run(), ways) for total, ways in thrown.ways.items())
+        mixed, weight = next(choices)
+        for choice, ways in choices:  # One at a time, since all together could fill the memory.
+            mixed, weight = distribution.mix((mixed, weight), (choice, ways)), weight + ways
+        if thrown.rest is None:
+            return mixed
+        rest = TotalSpan.around(
+            end for total in thrown.rest for end in then(counts.nearest(total)).run().span
+        )
+        return distribution.mix((mixed, weight), (Distribution({}, 1, rest), thrown.outcomes - weight))
+
+    return Plan(shape, seconds, run)
 
 
 def _joint_shape(first: Shape, second: Shape, operation: Operation, step: int, at_most: int) -> Shape:

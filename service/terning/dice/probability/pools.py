@@ -20,7 +20,7 @@ _SERIES = 10 * STEP  # to make one series, however short
 _TERM = 3 * STEP  # to find where a product of two coefficients goes
 
 
-def plan_alike(dice: DiceTerm, selection: Selection, value: Plan) -> Plan:
+def plan_like_dice(dice: DiceTerm, selection: Selection, value: Plan) -> Plan:
     """A fixed number of like dice, each of whose values is `value`."""
     turns = dice.turns
     ranks = value.shape.totals
