@@ -2005,6 +2005,19 @@ paths:
           default: false
         required: false
       - in: query
+        name: bands
+        description: Names for ranges of totals, which must not overlap and must cover every possible total. Repeat
+          it, as `..6:Miss`, `7..9:Partial` and `10..:Hit`.
+        schema:
+          type: array
+          minItems: 2
+          maxItems: 100
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
         name: rounds
         description: How many times the dice are thrown, in one roll.
         schema:
@@ -2126,6 +2139,19 @@ paths:
           type: boolean
           default: true
         required: false
+      - in: query
+        name: bands
+        description: Names for ranges of totals, which must not overlap and must cover every possible total. Repeat
+          it, as `..6:Miss`, `7..9:Partial` and `10..:Hit`.
+        schema:
+          type: array
+          minItems: 2
+          maxItems: 100
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
       responses:
         '200':
           description: OK
@@ -2510,6 +2536,15 @@ components:
           type: boolean
           description: Refuse notation that people read in different ways. False takes the documented reading. The
             default is true.
+        bands:
+          type: array
+          minItems: 2
+          maxItems: 100
+          description: Names for ranges of totals, which must not overlap and must cover every possible total. The
+            roll then tells where it `landed`.
+          items:
+            allOf:
+            - $ref: '#/components/schemas/Band'
         rounds:
           type: integer
           minimum: 1
@@ -2770,6 +2805,28 @@ components:
       - body
       - receipt
       - text
+    Band:
+      type: object
+      properties:
+        min:
+          type: integer
+          description: Its lowest total. Left out where it has none.
+          examples:
+          - 7
+        max:
+          type: integer
+          description: Its highest total. Left out where it has none.
+          examples:
+          - 9
+        name:
+          type: string
+          description: What those totals are called, in up to 80 characters.
+          examples:
+          - Partial
+      required:
+      - name
+      examples:
+      - name: Partial
     Roll:
       type: object
       properties:
@@ -2925,7 +2982,7 @@ components:
           type:
           - string
           - 'null'
-          description: The settings alone.
+          description: The settings alone. Null when too long to open.
           examples:
           - https://dice.example/?notation=4d6kh3%2B2
         records:
@@ -2949,6 +3006,18 @@ components:
           examples:
           - - Heads
             - Tails
+          items:
+            type: string
+        bands:
+          type: array
+          description: Names for ranges of totals, fixed before the throw.
+          items:
+            $ref: '#/components/schemas/Band'
+        landed:
+          type: array
+          description: 'With `bands` and `results`: each round''s band.'
+          examples:
+          - - Hit
           items:
             type: string
         seeds:
@@ -3328,7 +3397,7 @@ components:
           type:
           - string
           - 'null'
-          description: The settings alone.
+          description: The settings alone. Null when too long to open.
           examples:
           - https://dice.example/?notation=4d6kh3%2B2
         records:
@@ -3352,6 +3421,18 @@ components:
           examples:
           - - Heads
             - Tails
+          items:
+            type: string
+        bands:
+          type: array
+          description: Names for ranges of totals, fixed before the throw.
+          items:
+            $ref: '#/components/schemas/Band'
+        landed:
+          type: array
+          description: 'With `bands` and `results`: each round''s band.'
+          examples:
+          - - Hit
           items:
             type: string
         seeds:
@@ -3535,6 +3616,49 @@ components:
       - degrees_of_freedom
       - p_value
       - statistic
+    BandFrequency:
+      type: object
+      properties:
+        min:
+          type: integer
+          description: Its lowest total. Left out where it has none.
+          examples:
+          - 7
+        max:
+          type: integer
+          description: Its highest total. Left out where it has none.
+          examples:
+          - 9
+        name:
+          type: string
+          description: What those totals are called, in up to 80 characters.
+          examples:
+          - Partial
+        probability:
+          type: number
+          description: That a round lands in it.
+          examples:
+          - 0.4167
+        observed:
+          type: integer
+          description: In how many rounds it came up.
+          examples:
+          - 4150
+        expected:
+          type: number
+          description: In how many it would, on average.
+          examples:
+          - 4166.7
+      required:
+      - expected
+      - name
+      - observed
+      - probability
+      examples:
+      - name: Partial
+        probability: 0.4167
+        observed: 4150
+        expected: 4166.7
     Frequencies:
       type: object
       properties:
@@ -3578,6 +3702,11 @@ components:
           description: '`unusual` is p < 0.01, and `very_unusual` p < 0.0001.'
           examples:
           - consistent
+        bands:
+          type: array
+          description: The roll's, in their order.
+          items:
+            $ref: '#/components/schemas/BandFrequency'
       required:
       - chi_square
       - mean_expected
@@ -3586,6 +3715,24 @@ components:
       - rounds
       - rows
       - verdict
+      examples:
+      - notation: 2d6
+        rounds: 10000
+        rows:
+        - total: 7
+          observed: 1650
+          expected: 1666.7
+          probability: 0.1667
+          stdev: 37.3
+          normal_low: 1594
+          normal_high: 1740
+        mean_observed: 7.01
+        mean_expected: 7.0
+        chi_square:
+          statistic: 9.3
+          degrees_of_freedom: 10
+          p_value: 0.5
+        verdict: consistent
     RollPage:
       type: object
       properties:
@@ -4151,7 +4298,7 @@ components:
           maxLength: 80
         all_text:
           type: boolean
-          description: Erase every name, label and named face, and the room's name.
+          description: Erase every name, label, named face and band, and the room's name.
       additionalProperties: false
     Erasure:
       type: object
@@ -4175,7 +4322,7 @@ components:
           - type: 'null'
         mentions:
           type: array
-          description: 'For a name: the ids of the rolls that still hold it in a label or a face, or in another
+          description: 'For a name: the ids of the rolls that still hold it in a label, face or band, or in another
             case.'
           items:
             type: string
@@ -4234,7 +4381,7 @@ components:
           - type: 'null'
         mentions:
           type: array
-          description: 'For a name: the ids of the rolls that still hold it in a label or a face, or in another
+          description: 'For a name: the ids of the rolls that still hold it in a label, face or band, or in another
             case.'
           items:
             type: string
@@ -4406,8 +4553,10 @@ components:
           items:
             $ref: '#/components/schemas/Notice'
         share_url:
-          type: string
-          description: A link to these settings.
+          type:
+          - string
+          - 'null'
+          description: A link to these settings. Null when too long to open.
           examples:
           - https://dice.example/?notation=2d6%2B3
         secret:
@@ -4426,6 +4575,11 @@ components:
             - Tails
           items:
             type: string
+        bands:
+          type: array
+          description: Names for ranges of totals.
+          items:
+            $ref: '#/components/schemas/Band'
       required:
       - max
       - max_throws
@@ -4476,6 +4630,35 @@ components:
       - probability
       - total
       - ways
+    BandOdds:
+      type: object
+      properties:
+        min:
+          type: integer
+          description: Its lowest total. Left out where it has none.
+          examples:
+          - 7
+        max:
+          type: integer
+          description: Its highest total. Left out where it has none.
+          examples:
+          - 9
+        name:
+          type: string
+          description: What those totals are called, in up to 80 characters.
+          examples:
+          - Partial
+        probability:
+          type: number
+          description: That a round lands in it.
+          examples:
+          - 0.4167
+      required:
+      - name
+      - probability
+      examples:
+      - name: Partial
+        probability: 0.4167
     Odds:
       type: object
       properties:
@@ -4539,6 +4722,11 @@ components:
           - []
           items:
             $ref: '#/components/schemas/Notice'
+        bands:
+          type: array
+          description: Those that were given, in their order.
+          items:
+            $ref: '#/components/schemas/BandOdds'
       required:
       - distribution
       - max
@@ -4550,6 +4738,21 @@ components:
       - outcomes
       - stdev
       - truncated
+      examples:
+      - notation: 2d6
+        min: 2
+        max: 12
+        mean: 7.0
+        mean_exact: '7'
+        stdev: 2.415
+        outcomes: '36'
+        truncated: false
+        distribution:
+        - total: 7
+          ways: '6'
+          probability: 0.1667
+          at_least: 0.5833
+        notices: []
     Log:
       type: object
       properties:

@@ -1,5 +1,6 @@
 /** Roll dice on a Terning server, and check them. `types/terning.d.ts` documents every name. */
 
+export { landed } from "./bands.js";
 export { Terning } from "./client/client.js";
 export { storageMemory } from "./client/witness.js";
 export { heldFaces, rollDice } from "./dice/roller.js";

@@ -41,11 +41,11 @@ def test_results_keep_the_numbers_and_the_names_stand_beside_them(app, owner, se
     assert verify(app, export(owner, owner.room))
 
 
-def test_a_hundred_names_of_twenty_four_code_points_fit_also_in_a_link(api, owner):
+def test_a_hundred_names_of_twenty_four_code_points_fit_though_not_in_a_link(owner):
     faces = [f"{number:02}" + "🎲" * 22 for number in range(100)]
     roll = owner.roll("100d100u", faces=faces)
     assert sorted(names(roll)) == faces
-    assert api.read(f"/v1/setup?{urlsplit(roll['share_url']).query}")["faces"] == faces
+    assert roll["share_url"] is None
 
 
 @pytest.mark.parametrize(
@@ -88,6 +88,60 @@ def test_links_pages_tables_and_forum_text_carry_the_names(api, owner):
     for address in (roll["url"], roll["share_url"], f"{owner.path}/rolls?format=csv", *tables):
         answer = api.get(address)
         assert (answer.status_code, "Shield, round" in answer.text) == (200, True), address
+
+
+def rows_of(response):
+    return list(csv.DictReader(io.StringIO(response.text, newline="")))
+
+
+@pytest.mark.parametrize(("count", "rounds"), [(1, 3), (2, 3), (1, 1_001), (2, 501)])
+def test_named_faces_have_names_and_no_total_however_many_they_are(sqlite_app, count, rounds):
+    owner = sqlite_app.client.new_room()
+    roll = owner.roll(f"{count}d2", faces=["Heads", "Tails"], rounds=rounds)
+    path, first = f"/v1/rolls/{roll['id']}", ", ".join(names(roll))
+    assert f"**{first}; " in owner.get(f"{path}/table", format="markdown").text
+    assert not rows_of(owner.get(f"{path}/table", format="csv"))[0].keys() & {"sum", "total"}
+    history = rows_of(owner.get(f"{owner.path}/rolls", format="csv"))
+    assert {row["sum"] + row["total"] for row in history} == {""}
+    assert history[0]["dice"] == ("" if rounds == 501 else f"[{first}]")
+    thrown = [face for result in roll["results"] for face in result["dice"]]
+    counted = {
+        row["die"]: int(row["observed"]) for row in rows_of(owner.get(f"{path}/frequencies", format="csv"))
+    }
+    assert counted == {"Heads": thrown.count(1), "Tails": thrown.count(2)}
+
+
+@pytest.mark.parametrize(
+    ("faces", "rewrite"),
+    [(["0", "1", "5"], "3d{0,1,5}"), ([" −1", "+1", "00"], "3d{-1,1,0}"), (["1", "2", "3"], "3d3")],
+)
+def test_several_dice_with_numbers_for_names_are_refused_and_their_link_opens_as_values(
+    sqlite_app, faces, rewrite
+):
+    api = sqlite_app.client
+    with storing_nothing(sqlite_app):
+        [error] = expect(api.post("/v1/rolls", count=3, faces=faces), 422)["errors"]
+    assert (error["pointer"], error["rewrite"], error["readings"]) == (
+        "#/faces",
+        rewrite,
+        [{"notation": rewrite}],
+    )
+    setup = api.read("/v1/setup", notation="3d3", faces=faces)
+    assert (setup["notation"], "faces" in setup, "faces" in setup["share_url"]) == (rewrite, False, False)
+    assert f'"notation":"{rewrite}"' in api.get("/", notation="3d3", faces=faces).text.replace(": ", ":")
+    for notation, accepted in (("1d3", faces), ("3d3u", faces), ("3d3", [*faces[:2], "1.5"])):
+        assert api.roll(notation, faces=accepted)["faces"] == accepted
+
+
+def test_the_rewrite_of_numbered_faces_keeps_the_secrecy_and_the_label(owner):
+    answer = owner.post(f"{owner.path}/rolls", notation="/gr 2d2 # trap", faces=["0", "5"])
+    assert expect(answer, 422)["errors"][0]["rewrite"] == "/gmroll 2d{0,5} # trap"
+
+
+def test_numbers_too_large_for_a_die_have_no_rewrite_and_their_link_stays_as_it_was(sqlite_app):
+    request = {"notation": "2d2", "faces": ["1", "9" * 24]}
+    assert expect(sqlite_app.client.post("/v1/rolls", **request), 422)["errors"][0]["rewrite"] is None
+    assert sqlite_app.client.read("/v1/setup", **request)["faces"] == request["faces"]
 
 
 def test_a_name_stays_text_in_a_spreadsheet_a_page_and_a_forum(sqlite_app):

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 from terning import verify as library
 from terning.cli.verify import _if_own_server, verify
+from terning.records.entries import NEWEST_VERSION
 from terning.verify.remote import Address
 from tests.audit.cases import foreign_files
 from tests.audit.forger import KEY, ROOM, SIGNER, Forger, as_file, busy_evening, said
@@ -197,7 +198,7 @@ def test_the_report_as_json(saved):
 
 def test_a_later_version_asks_for_an_upgrade_unless_something_fails(saved):
     log = Forger()
-    log.roll(entry={"version": 3})
+    log.roll(entry={"version": NEWEST_VERSION + 1})
     later = saved(log.export(), "later")
     for result in (run(later), run(saved(EXPORT), "--since", later)):
         assert result.exit_code == 1

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from terning.records.entries import Seal
+from terning.records.entries import NEWEST_VERSION, Seal
 from terning.tlog.notes import note_text
 from terning.verify import remote, verify, verify_url
 from tests.audit.forger import KEY, ROOM, Forger, as_file
@@ -114,7 +114,7 @@ def test_the_end_stays_unproved_when_the_entries_cannot_all_be_read(monkeypatch)
         ("gave no checkpoint", {"/v1/log": (503, {})}),
     ):
         assert reason in open_end(report_on(answers | change))
-    log.roll(room="lobby", entry={"version": 3})
+    log.roll(room="lobby", entry={"version": NEWEST_VERSION + 1})
     assert "does not know" in open_end(report_on(public(log, log.export())))
     monkeypatch.setattr(remote, "MAX_ENTRIES_READ", 3)
     assert "the first 3 are not this room's" in open_end(report_on(answers))

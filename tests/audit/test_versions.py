@@ -32,7 +32,7 @@ def entry_for(body, text=None):
 
 @pytest.mark.parametrize("body", [ROLL, RevealBody("id", TIME)])
 def test_what_version_1_could_hold_is_written_in_version_2(body):
-    entry = entry_for(body, RollText.salted("Bo", None, None))
+    entry = entry_for(body, RollText.salted("Bo", None, None, None))
     assert entry.encode().startswith("terning-entry/v2\n")
     assert entry.encode().endswith(f"\nref {NO_ENTRY}\n")
     assert Entry.decode(entry.encode()) == entry
@@ -41,6 +41,11 @@ def test_what_version_1_could_hold_is_written_in_version_2(body):
 @pytest.mark.parametrize("body", [NewKind("id", TIME), WithNewField("id", TIME, "red")])
 def test_a_kind_or_a_field_raises_the_version(body):
     assert entry_for(body).encode().startswith("terning-entry/v3\n")
+
+
+def test_bands_raise_the_version():
+    bands = [{"max": 9, "name": "Low"}, {"min": 10, "name": "High"}]
+    assert entry_for(ROLL, RollText.salted(None, None, None, bands)).version == 3
 
 
 def test_notation_raises_the_version(monkeypatch):

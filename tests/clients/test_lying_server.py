@@ -12,6 +12,7 @@ from tests.clients.liar import Answer, Liar, answers, asks, edit_body, finishing
 
 TURN = {"notation": "5d6", "max_throws": 3, "label": "Yatzy", "player": "Red", "ref": "turn-1"}
 FACES = {"faces": ["Heads", "Tails"], "count": 1}
+BANDS = [{"max": 3, "name": "Miss"}, {"min": 4, "name": "Hit"}]
 NO_KEY = {"Idempotency-Key": None}
 
 
@@ -40,7 +41,7 @@ def shown_as_asked(liar, request):
 
 def later_format(liar, roll):
     last = roll["records"][-1:]
-    liar.sign_again({"records": last}, edit=lambda entry: "terning-entry/v3\n" + entry.partition("\n")[2])
+    liar.sign_again({"records": last}, edit=lambda entry: "terning-entry/v99\n" + entry.partition("\n")[2])
     return roll
 
 
@@ -86,6 +87,10 @@ def roll_faces(dice, table):
     return dice.roll(table.room, **FACES)
 
 
+def roll_bands(dice, table):
+    return dice.roll(table.room, sides=6, bands=BANDS)
+
+
 def roll_hidden(dice, table):
     return dice.roll(table.room, hidden=True, **TURN)
 
@@ -114,6 +119,10 @@ FALSE_OPENINGS = {
     "hidden": (roll, asks(hidden=True)),
     "not hidden": (roll_hidden, asks(hidden=False)),
     "other faces": (roll_faces, asks(faces=["Tails", "Heads"])),
+    "a band that has moved": (roll_bands, asks(bands=["..4:Miss", "5..:Hit"])),
+    "bands with other names": (roll_bands, asks(bands=["..3:Hit", "4..:Miss"])),
+    "no bands": (roll_bands, asks(bands=None)),
+    "bands of its own": (roll, asks(bands=BANDS)),
     "another room": (roll, another_room),
     "another commit": (roll, asks(client_commits=[commit_to(new_seed())])),
     "one more commit": (roll, one_more_commit),

@@ -3,6 +3,7 @@
 /** @import { RerollRequest, RollRequest } from "../types/terning.js" */
 /** @import { CheckedRoll } from "../verify/roll.js" */
 
+import { readBand } from "../bands.js";
 import { heldFaces } from "../dice/roller.js";
 import { plainText } from "../dice/spelling.js";
 import { parse } from "../dice/typed.js";
@@ -14,7 +15,7 @@ import { brief } from "../verify/shapes.js";
 // As in `1d20+5 to hit`.
 const TRAILING_WORDS = /(?<=[\d)%])\s+(?!(?:[kd][hl]|r[ro]?|df)\b)\p{L}{2}[\p{L}\s]*$/iu;
 const ROLL_FIELDS =
-  "notation sides count modifier dialect strict rounds max_throws faces label player hidden private ref";
+  "notation sides count modifier dialect strict rounds max_throws faces bands label player hidden private ref";
 const REROLL_FIELDS = "hold label ref";
 const WITHHELD =
   "the roll is hidden from this token, so it cannot be checked; `checked: false` rolls without";
@@ -103,6 +104,7 @@ export function rollAgreement(room, request, canonical) {
     player: plain(request.player),
     label: plain(request.label) ?? takenFrom(request.notation),
     faces: request.faces?.map(plain) ?? null,
+    bands: request.bands?.map(readBand) ?? null,
   };
 }
 
@@ -122,6 +124,7 @@ export function rerollAgreement({ room, life, results }, request) {
     ref: request.ref ?? null,
     label: plain(request.label) ?? takenFrom(text?.label),
     faces: text?.faces?.map(plain) ?? null,
+    bands: text?.bands?.map(readBand) ?? null,
   };
 }
 
@@ -139,6 +142,7 @@ export function holdTo({ room, life }, agreement) {
     player: plain(text?.player),
     label: plain(text?.label),
     faces: text?.faces?.map(plain) ?? null,
+    bands: text?.bands?.map(readBand) ?? null,
   };
   for (const [name, agreed] of Object.entries(agreement)) {
     if (agreed === undefined) continue;

@@ -1,7 +1,8 @@
 /** The client's methods that throw no dice. `types/terning.d.ts` documents each. */
 
-/** @import { CallOptions, ClientOptions, ReadOptions, Terning as Public, WriteOptions } from "../types/terning.js" */
+/** @import { CallOptions, ClientOptions, DiceRequest, ReadOptions, Terning as Public, WriteOptions } from "../types/terning.js" */
 
+import { readBand, spellBand } from "../bands.js";
 import { ApiError, ensure } from "../errors.js";
 import { follow } from "./events.js";
 import { Http, newIdempotencyKey, noAnswer, path } from "./http.js";
@@ -10,6 +11,9 @@ import { Witness } from "./witness.js";
 
 const GONE = 410;
 const FILTERS = /** @type {const} */ (["player", "ref", "status", "since", "until"]);
+
+/** @param {DiceRequest} request */
+const asQuery = (request) => ({ ...request, bands: request.bands?.map(readBand).map(spellBand) });
 
 /** Names with an underscore are for the subclass alone. */
 export class Routes {
@@ -141,12 +145,12 @@ export class Routes {
 
   /** @type {Public["setup"]} */
   async setup(query, options) {
-    return this.#get("/v1/setup", query, options);
+    return this.#get("/v1/setup", asQuery(query), options);
   }
 
   /** @type {Public["odds"]} */
   async odds(query, options) {
-    return this.#get("/v1/odds", query, options);
+    return this.#get("/v1/odds", asQuery(query), options);
   }
 
   /** @type {Public["stats"]} */

@@ -1,5 +1,12 @@
 /** The API's requests and answers, with its own field names. A server's /docs describes each field. */
 
+/** A name for the totals from `min` to `max`. An open end is left out. */
+export interface Band {
+  min?: number;
+  max?: number;
+  name: string;
+}
+
 export interface DiceRequest {
   notation?: string;
   sides?: number;
@@ -8,6 +15,8 @@ export interface DiceRequest {
   dialect?: string | null;
   /** True, the default, refuses text that people mean in different ways. A roll's own `notation` needs false. */
   strict?: boolean;
+  /** Each is an object, or text such as `7..9:Partial`. Together they cover every possible total once. */
+  bands?: readonly (Band | string)[];
 }
 
 export interface SetupRequest extends DiceRequest {
@@ -118,6 +127,9 @@ export interface Roll {
   ref?: string;
   private?: boolean;
   faces?: string[];
+  bands?: Band[];
+  /** With `bands` and `results`: the name of each round's band. */
+  landed?: string[];
   seeds?: LogRecord[];
   waiting_for?: number[];
 }
@@ -186,8 +198,10 @@ export interface Setup {
   max: number | null;
   terms: Term[];
   notices: Notice[];
-  share_url: string;
+  /** Null when it would be too long to open. */
+  share_url: string | null;
   faces?: string[];
+  bands?: Band[];
   /** The text asks for a hidden roll, as `/gmroll` does. `notation` does not say so. */
   secret?: boolean;
   /** In the language that `explain` named. */
@@ -205,6 +219,7 @@ export interface Odds {
   truncated: boolean;
   distribution: { total: number; ways: string | null; probability: number; at_least: number }[];
   notices: Notice[];
+  bands?: (Band & { probability: number })[];
 }
 
 export interface DieStats {

@@ -85,6 +85,9 @@ export function newSeed(): string;
 
 export function commitTo(seed: string): Promise<string>;
 
+/** The name of each total's band, as for the dice of `rollDice`. It is undefined for a total in none. */
+export function landed(bands: readonly Api.Band[], totals: readonly number[]): (string | undefined)[];
+
 /** With `checked: false`, a roll may be hidden from the token that made it. */
 export type Rolled<Options> = Options extends { checked: false } ? Roll : ThrownRoll;
 

@@ -24,7 +24,7 @@ const [NUMBER, HASH, WORD] = ["(0|[1-9]\\d{0,14})", "([0-9a-f]{64})", "(\\S+)"];
 /** @param {string[]} lines */
 const linesOf = (...lines) => new RegExp(`^${lines.join("\n")}$`);
 const ENTRY = linesOf(
-  "terning-entry/v([12])",
+  "terning-entry/v([123])",
   `log ${WORD}`,
   `index ${NUMBER}`,
   `room ${HASH}`,
@@ -61,9 +61,9 @@ function refuseLater(text, name, newest) {
 
 /** @type {(text: string) => Entry} */
 export function readEntry(text) {
-  refuseLater(text, "entry", 2);
+  refuseLater(text, "entry", 3);
   const [, version, origin, index, room, kind, hidden, seq, prev, body, ref] = ENTRY.exec(text) ?? [];
-  const isEntry = version === (ref ? "2" : "1") && Object.hasOwn(BODIES, kind);
+  const isEntry = (version === "1") === !ref && Object.hasOwn(BODIES, kind);
   ensure(isEntry, "format", "its receipt is not an entry of the log");
   const numbers = { index: Number(index), seq: Number(seq) };
   return { origin, room, kind, hidden: hidden === "1", prev, body, ref: ref ?? ZEROS, ...numbers };

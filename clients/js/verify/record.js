@@ -2,10 +2,11 @@
 
 /** @import { Notation } from "../dice/syntax.js" */
 /** @import { VerifierKey } from "../log/notes.js" */
-/** @import { Held, LogRecord } from "../types/terning.js" */
+/** @import { Band, Held, LogRecord } from "../types/terning.js" */
 /** @import { Entry } from "./entries.js" */
 /** @import { Shape } from "./shapes.js" */
 
+import { firstOverlap } from "../bands.js";
 import { sha256 } from "../bytes.js";
 import { fitsFaces, parseCanonical } from "../dice/notation.js";
 import { checkSetup } from "../dice/roller.js";
@@ -35,7 +36,7 @@ import { BODIES, checkFields, checkShape, TEXT } from "./shapes.js";
  * @property {string[]} [client_commits]
  */
 
-/** @typedef {{player: string | null, label: string | null, faces?: string[]}} RollText */
+/** @typedef {{player: string | null, label: string | null, faces?: string[], bands?: Band[]}} RollText */
 
 /**
  * @typedef {object} SignedRecord
@@ -106,6 +107,8 @@ function checkSettings(settings, text, entry) {
   const notation = notationOf(settings);
   checkSetup(notation, settings.rounds, held);
   ensure(!text?.faces || fitsFaces(notation, text.faces), "rules", "its named faces do not fit its notation");
+  const shared = firstOverlap(text?.bands ?? []);
+  ensure(shared === undefined, "rules", `two of its bands hold the total ${shared}`);
 }
 
 /** @param {Settings} settings */

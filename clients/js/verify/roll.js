@@ -5,6 +5,7 @@
 /** @import { Result } from "../types/terning.js" */
 /** @import { SignedRecord } from "./record.js" */
 
+import { landed } from "../bands.js";
 import { summaryOf, termsOf } from "../dice/roller.js";
 import { CheckError, ensure, LaterFormatError } from "../errors.js";
 import { checkInclusion, openCheckpoint } from "../log/tree.js";
@@ -25,6 +26,7 @@ import { brief, checkFields, isObject, PROVED_RECORD, RECORD, ROLL } from "./sha
  */
 
 const MAX_UNSIGNED_FIELDS = 20;
+const UNSET_IN_A_STUB = ["private", "faces", "bands", "landed", "waiting_for"];
 const NULL_IN_A_STUB = [
   "by",
   "notation",
@@ -105,10 +107,13 @@ async function signedFields(life, results, roll) {
   const state = { seq, status: open ? "open" : "done", hidden };
   if (!settings) {
     const untold = Object.fromEntries(NULL_IN_A_STUB.map((name) => [name, null]));
-    const unset = { private: undefined, faces: undefined, waiting_for: undefined };
+    const unset = Object.fromEntries(UNSET_IN_A_STUB.map((name) => [name, undefined]));
     return { ...state, ...unset, ...untold, results: null, summary: null, omitted: "hidden" };
   }
   const leftOut = roll.omitted === "size";
+  const totals = leftOut ? undefined : results?.map(({ total }) => total);
+  const names = totals && text?.bands && landed(text.bands, totals);
+  ensure(!names?.includes(undefined), "rules", "one of its totals is in none of its bands");
   return {
     ...state,
     id: settings.id,
@@ -130,6 +135,8 @@ async function signedFields(life, results, roll) {
     ref: settings.ref,
     private: (hidden && settings.private) || undefined,
     faces: text?.faces,
+    bands: text?.bands,
+    landed: names,
     waiting_for: open && life.seeds.length ? await life.waitingFor() : undefined,
   };
 }
@@ -138,7 +145,8 @@ async function signedFields(life, results, roll) {
 function checkShown(roll, signed) {
   for (const [name, value] of Object.entries(signed)) {
     const unset = roll[name] === null || (name === "private" && roll[name] === false);
-    const found = differenceOf(value === undefined && unset ? undefined : roll[name], value);
+    const given = name === "bands" && Array.isArray(roll.bands) ? roll.bands.map(withoutNulls) : roll[name];
+    const found = differenceOf(value === undefined && unset ? undefined : given, value);
     if (found) {
       const [place, shown, right] = [name + found.place, brief(found.shown), brief(found.right)];
       throw new CheckError("shown", `it shows ${place} as ${shown}, but the signed records give ${right}`);
@@ -150,6 +158,13 @@ function checkShown(roll, signed) {
     "it has too many unknown fields",
   );
 }
+
+/**
+ * A band's end that is null is one that is left out.
+ * @param {any} band
+ */
+const withoutNulls = (band) =>
+  isObject(band) ? Object.fromEntries(Object.entries(band).filter(([, value]) => value !== null)) : band;
 
 /** @type {(roll: object, signed: object) => string[]} */
 function unsignedNames(roll, signed) {

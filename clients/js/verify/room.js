@@ -5,6 +5,7 @@
 /** @import { Gaps } from "./gaps.js" */
 /** @import { Settings, SignedRecord } from "./record.js" */
 
+import { spellBand } from "../bands.js";
 import { firstFaces } from "../dice/roller.js";
 import { CheckError, ensure } from "../errors.js";
 import { openCheckpoint } from "../log/tree.js";
@@ -101,6 +102,7 @@ export class RoomRules {
       private: Boolean(settings.private) === Boolean(earlier.hidden && before.private),
       player: erased || (life.text?.player ?? null) === (earlier.text?.player ?? null),
       faces: erased || JSON.stringify(life.text?.faces) === JSON.stringify(earlier.text?.faces),
+      bands: erased || bandsOf(life) === bandsOf(earlier),
     };
     for (const [name, holds] of Object.entries(follows)) {
       ensure(holds, "turn", `its '${name}' does not follow from roll ${earlier.seq}, which it rerolls`);
@@ -164,6 +166,9 @@ export class RoomRules {
     }
   }
 }
+
+/** @param {RollLife} life */
+const bandsOf = ({ text }) => JSON.stringify(text?.bands?.map(spellBand));
 
 /** @type {(roll: RoomRoll, thrown: Promise<Result[] | null>) => Promise<unknown>} */
 function keepFaces(roll, thrown) {

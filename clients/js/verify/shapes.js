@@ -34,8 +34,15 @@ const ref = matching(/^[\w.:-]{1,80}$/);
 const pairs = listOf(listOf(natural, 2, 2));
 const seeds = listOf(hex, 1, MAX_SEEDS);
 const path = listOf(string);
+/** @type {(longest: number) => Rule} */
+const nameOf = (longest) => (value) => string(value) && value !== "" && [...value].length <= longest;
 /** @type {Rule} */
-const faceName = (value) => string(value) && value !== "" && [...value].length <= 24;
+const band = (value) => {
+  if (!isObject(value)) return false;
+  const { min, max, name, ...others } = value;
+  const ends = [min, max].every(optional(Number.isSafeInteger)) && !(min > max);
+  return ends && nameOf(80)(name) && !Object.keys(others).length;
+};
 
 export const RECORD = { receipt: string, body: orNull(string), text: orNull(string) };
 export const PROVED_RECORD = { ...RECORD, path };
@@ -43,7 +50,8 @@ export const LAST_LINE = { room: id, seal: string, checkpoint: string, path };
 export const TEXT = {
   player: orNull(string),
   label: orNull(string),
-  faces: optional(listOf(faceName, 2, 100)),
+  faces: optional(listOf(nameOf(24), 2, 100)),
+  bands: optional(listOf(band, 2, 100)),
   salt: hex,
 };
 export const ROLL = {

@@ -1,4 +1,4 @@
-"""Renamed and members-only rooms, the right to set a ref, turns, paused webhooks and unlogged commits."""
+"""Renamed and members-only rooms, players' refs, turns, bands, paused webhooks and unlogged commits."""
 
 import json
 import re
@@ -19,6 +19,7 @@ def upgrade() -> None:
     _let_players_set_refs()
     _note_turns()
     _note_hidden_names()
+    op.add_column("rolls", sa.Column("banded", sa.Boolean))
     _complete_erasure_claims()
     _count_unlogged()
 

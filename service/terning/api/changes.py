@@ -71,9 +71,11 @@ def _message(change: changes.SiteChange, base_url: str) -> Message:
 def _encode_to_fit(change: dict[str, Any]) -> bytes:
     """A roll's change with as little left out as makes it fit, or else the most. Each form passes a check."""
     roll = change["data"]
-    no_results = _NO_RESULTS if len(orjson.dumps(roll["results"])) > _RESULTS_ALWAYS_SENT_BYTES else {}
-    for left_out in ({}, _NO_EXTRAS, no_results, _NO_EXTRAS | no_results):
-        body = orjson.dumps(change | {"data": roll | left_out})
+    shortened = roll
+    if len(orjson.dumps([roll["results"], roll.get("landed")])) > _RESULTS_ALWAYS_SENT_BYTES:
+        shortened = {name: value for name, value in roll.items() if name != "landed"} | _NO_RESULTS
+    for data in (roll, roll | _NO_EXTRAS, shortened, shortened | _NO_EXTRAS):
+        body = orjson.dumps(change | {"data": data})
         if len(body) <= _WEBHOOK_BYTES:
             break
     return body

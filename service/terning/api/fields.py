@@ -15,7 +15,8 @@ from typing import Any
 from marshmallow import EXCLUDE, Schema, ValidationError, fields, missing, validate
 
 from terning import dice
-from terning.dice import NotationError
+from terning.dice import NotationError, bands
+from terning.dice.limits import VALUE_LIMIT
 from terning.records.fields import MAX_REF, REF_PATTERN, to_milliseconds
 from terning.words import language_code
 
@@ -75,6 +76,10 @@ class Inner(fields.Nested):
 
 
 def field_at_fault(error: NotationError) -> str:
+    if isinstance(error, bands.BandError):
+        return "bands"
+    if error.code == "numbered_faces":
+        return "faces"
     fewer_rounds_fit = error.code in ("too_many_dice", "too_many_throws", "too_many_faces")
     return "rounds" if fewer_rounds_fit else "notation"
 
@@ -180,6 +185,24 @@ class Ref(fields.String):
         return str(value)
 
 
+class Band(fields.Field[bands.Band]):
+    """An object or, as in a form or a link, text such as `7..9:Partial`."""
+
+    _END = Whole(1 - VALUE_LIMIT, VALUE_LIMIT - 1, allow_none=True)
+    _NAME = Text(bands.MAX_BAND_NAME, required=True)
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> bands.Band:
+        try:
+            if isinstance(value, str):
+                value = {part: str(given) for part, given in bands.read_band(value).items()}
+            if not (isinstance(value, dict) and {"name"} <= value.keys() <= {"min", "max", "name"}):
+                raise ValidationError('Must be an object such as {"min": 7, "max": 9, "name": "Partial"}.')
+            low, high = (self._END.deserialize(value.get(end)) for end in ("min", "max"))
+            return bands.make_band(low, high, str(self._NAME.deserialize(value["name"])))
+        except bands.BandError as error:
+            raise ValidationError([error]) from None
+
+
 class Items(fields.List[Any]):
     """A JSON list. A form repeats the field or, unless the items are text, separates them with commas."""
 
@@ -191,7 +214,7 @@ class Items(fields.List[Any]):
 
     def split(self, value: str) -> list[str]:
         """The items in one of a form's values."""
-        return [value] if isinstance(self.inner, Text) else value.replace(",", " ").split()
+        return [value] if isinstance(self.inner, Text | Band) else value.replace(",", " ").split()
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[Any]:
         if isinstance(value, list):  # First, so that a list that is far too long is refused unread.

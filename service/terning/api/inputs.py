@@ -1,13 +1,16 @@
 """What each operation takes. The same schemas validate requests and write openapi.yaml."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import time
 from typing import Any
 
 from marshmallow import ValidationError, post_load
 
 from terning.api.fields import (
+    Band,
     Choice,
     Flag,
     Hex32,
@@ -23,7 +26,8 @@ from terning.api.fields import (
     about,
     read_notation,
 )
-from terning.dice import DIALECTS, NotationError
+from terning.dice import DIALECTS, Notation, NotationError, Reading, parse
+from terning.dice.bands import MAX_BANDS, MIN_BANDS, check_overlap, size_of_landed
 from terning.dice.limits import (
     MAX_DICE,
     MAX_DICE_PER_ROLL,
@@ -33,10 +37,12 @@ from terning.dice.limits import (
     MAX_THROWS_PER_ROLL,
     MIN_SIDES,
 )
+from terning.dice.probability.plans import MAX_SECONDS
 from terning.records.fields import MAX_CLIENT_SEEDS, MAX_FACE_NAME, MAX_FACES, MIN_FACES
 from terning.records.texts import faces_fit
 from terning.rolls.create import MAX_LABEL, MAX_NAME
 from terning.stats.faces import MAX_FACES_LISTED
+from terning.stats.odds import seconds_for_coverage
 from terning.words import LANGUAGES
 
 MAX_INDEX = 2**53 - 1
@@ -45,8 +51,15 @@ MAX_BATCH = 100
 _LONGEST_ID = 80
 # The sides of a batch's different dice, added up. A room's statistics update a count for each face.
 _MAX_BATCH_FACES = 1_000_000
+_MAX_BATCH_LANDED_BYTES = 10_000_000
 
 _MAX_THROWS_PER_TURN = 1_000_000
+_WHOLE_NUMBER = re.compile(r"\s*[-+−]?[0-9]+\s*")
+
+
+def _bands(item_schema: dict[str, Any], description: str) -> Items:
+    rule = "Names for ranges of totals, which must not overlap and must cover every possible total."
+    return Items(Band(metadata=item_schema), MIN_BANDS, MAX_BANDS, **about(f"{rule} {description}"))
 
 
 class NotationQuery(Input):
@@ -59,6 +72,7 @@ class NotationQuery(Input):
         load_default=True,
         **about("Refuse notation that people read in different ways. False takes the documented reading."),
     )
+    bands = _bands({"type": "string"}, "Repeat it, as `..6:Miss`, `7..9:Partial` and `10..:Hit`.")
 
     @post_load
     def _complete(self, given: dict[str, Any], **_: Any) -> dict[str, Any]:
@@ -87,7 +101,28 @@ class NotationQuery(Input):
                 f"With {len(faces)} names, the notation must be one term, such as {fitting}.", "faces"
             )
         notation.check_rounds(given.get("rounds", 1))
-        return given | {"notation": notation}
+        check_overlap(given.get("bands", ()))
+        given["notation"] = notation
+        return self.with_numbered_faces(given) if faces and _are_values(notation, faces) else given
+
+    def with_numbered_faces(self, given: dict[str, Any]) -> dict[str, Any]:
+        """A link's numbered faces are read as the dice that have those values, where there are such dice."""
+        valued = _with_values(given["notation"], given["faces"])
+        return given | {"notation": valued, "faces": None} if valued else given
+
+
+def _are_values(notation: Notation, faces: Sequence[str]) -> bool:
+    """Whether people would add the names up, while the total adds the faces' positions."""
+    several = notation.dice > 1 and not notation.canonical.endswith("u")
+    return several and all(map(_WHOLE_NUMBER.fullmatch, faces))
+
+
+def _with_values(notation: Notation, faces: Sequence[str]) -> Notation | None:
+    values = ",".join(str(int(face.strip().replace("−", "-"))) for face in faces)
+    try:
+        return replace(parse(f"{notation.dice}d{{{values}}}"), label=notation.label, secret=notation.secret)
+    except NotationError:
+        return None
 
 
 class SetupQuery(NotationQuery):
@@ -144,6 +179,18 @@ class NewRoll(SetupQuery):
     )
     ref = _roll_ref()
     client_commits = _client_commits()
+    bands = _bands(
+        {"allOf": [{"$ref": "#/components/schemas/Band"}]}, "The roll then tells where it `landed`."
+    )
+
+    def with_numbered_faces(self, given: dict[str, Any]) -> dict[str, Any]:
+        valued = _with_values(given["notation"], given["faces"])
+        if valued is None:
+            raise NotationError("numbered_faces")
+        rewrite = (
+            "/gmroll " * valued.secret + valued.canonical + (f" # {valued.label}" if valued.label else "")
+        )
+        raise NotationError("numbered_faces", rewrite=rewrite, readings=(Reading(rewrite),))
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         given = super().complete(given)
@@ -160,7 +207,7 @@ class NewBatch(Input):
     @post_load
     def _check_together(self, given: dict[str, Any], **_: Any) -> dict[str, Any]:
         met: set[tuple[str, str]] = set()
-        dice = throws = 0
+        dice = throws = counting = names = 0
         sizes: set[int] = set()
         for item, roll in enumerate(given["rolls"]):
             unique = [("ref", roll["ref"])] if "ref" in roll else []
@@ -171,11 +218,16 @@ class NewBatch(Input):
                 met.add((field, value))
             dice += roll["notation"].dice * roll["rounds"]
             throws += math.ceil(roll["notation"]._expected_throws * roll["rounds"])
+            if "bands" in roll:
+                counting += math.ceil(1_000 * seconds_for_coverage(roll["notation"], roll["bands"]))
+                names += size_of_landed(roll["bands"], roll["rounds"])
             sizes.update(term.sides for term in roll["notation"].terms)
             for what, count, most in (
                 ("dice", dice, MAX_DICE_PER_ROLL),
                 ("expected throws", throws, MAX_THROWS_PER_ROLL),
                 ("faces on its different dice", sum(sizes), _MAX_BATCH_FACES),
+                ("milliseconds of odds to count for its bands", counting, math.ceil(1_000 * MAX_SECONDS)),
+                ("bytes of names that it may land on", names, _MAX_BATCH_LANDED_BYTES),
             ):
                 if count > most:
                     cause = (
@@ -242,7 +294,7 @@ class Erase(Input):
 
     player = Text(MAX_NAME, **about("The name to erase. Case matters.", "Red"))
     roll = Text(_LONGEST_ID, **about("A roll's id. The text of its whole turn is erased."))
-    all_text = Flag(**about("Erase every name, label and named face, and the room's name."))
+    all_text = Flag(**about("Erase every name, label, named face and band, and the room's name."))
 
     @post_load
     def _just_one(self, given: dict[str, Any], **_: Any) -> dict[str, Any]:

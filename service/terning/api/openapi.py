@@ -33,7 +33,7 @@ from terning.api import (
     setups,
 )
 from terning.api.context import public_url
-from terning.api.fields import Nothing
+from terning.api.fields import Input, Nothing
 from terning.api.operations import DECLARED, Operation
 from terning.api.responses import JSON, json_response
 from terning.records.entries import LOBBY
@@ -121,10 +121,13 @@ def describe_api() -> dict[str, Any]:
         )
     document = spec.to_dict()
     schemas = document["components"]["schemas"]
+    requests = {
+        each.__name__ for each in vars(inputs).values() if isinstance(each, type) and issubclass(each, Input)
+    }
     for name, schema in schemas.items():
-        _adjust(schema, is_request=hasattr(inputs, name))
+        _adjust(schema, is_request=name in requests)
         # A viewer would make up a response with all its optional fields, which never come together.
-        if not hasattr(inputs, name) and len(schema["required"]) < len(schema["properties"]):
+        if name not in requests and len(schema["required"]) < len(schema["properties"]):
             schema["examples"] = [_example_of(schema, schemas)]
     return document
 

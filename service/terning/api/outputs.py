@@ -60,6 +60,21 @@ class Term(Schema):
     sides = whole("A Fate die has 3.", 6)
 
 
+class Band(Schema):
+    min = whole("Its lowest total. Left out where it has none.", 7, required=False)
+    max = whole("Its highest total. Left out where it has none.", 9, required=False)
+    name = text("What those totals are called, in up to 80 characters.", "Partial")
+
+
+class BandOdds(Band):
+    probability = real("That a round lands in it.", 0.4167)
+
+
+class BandFrequency(BandOdds):
+    observed = whole("In how many rounds it came up.", 4150)
+    expected = real("In how many it would, on average.", 4166.7)
+
+
 class Change(Schema):
     position = whole("Which die.", 0)
     drawn = list_of(fields.Integer, "All that was thrown for it.", [1, 5])
@@ -118,11 +133,15 @@ class Roll(Schema):
     throw = maybe_whole("Which throw of its turn this is, from 1.", 1)
     max_throws = maybe_whole("How many throws the turn may have.", None)
     url = text("The roll's page, which leads to its room.", f"https://dice.example/r/{examples.ROLL_ID}")
-    share_url = maybe_text("The settings alone.", "https://dice.example/?notation=4d6kh3%2B2")
+    share_url = maybe_text(
+        "The settings alone. Null when too long to open.", "https://dice.example/?notation=4d6kh3%2B2"
+    )
     records = list_of(Record, "The roll's entries in the log, oldest first, apart from its seeds.")
     ref = text("The caller's own id for the turn.", "turn-7", required=False)
     private = flag("True while only one player and the owner can see it.", True, required=False)
     faces = list_of(fields.String, "The name of each face, from face 1.", ["Heads", "Tails"], required=False)
+    bands = list_of(Band, "Names for ranges of totals, fixed before the throw.", required=False)
+    landed = list_of(fields.String, "With `bands` and `results`: each round's band.", ["Hit"], required=False)
     seeds = list_of(Record, "The entries of the seeds that were given one at a time.", required=False)
     waiting_for = list_of(
         fields.Integer,
@@ -261,7 +280,7 @@ class Erasure(Schema):
     )
     mentions = list_of(
         fields.String,
-        "For a name: the ids of the rolls that still hold it in a label or a face, or in another case.",
+        "For a name: the ids of the rolls that still hold it in a label, face or band, or in another case.",
         required=False,
     )
     namesakes = list_of(fields.String, "The ids of the players who have it in another case.", required=False)
@@ -284,10 +303,13 @@ class Setup(Schema):
     max = maybe_whole("No total is higher. Null when unbounded.", 15)
     terms = list_of(Term, "The dice terms, from left to right.", [{"notation": "2d6", "sides": 6}])
     notices = list_of(Notice, "Where other rollers read the notation differently.", [])
-    share_url = text("A link to these settings.", "https://dice.example/?notation=2d6%2B3")
+    share_url = maybe_text(
+        "A link to these settings. Null when too long to open.", "https://dice.example/?notation=2d6%2B3"
+    )
     secret = flag("True if the text asks for a secret roll, as `/gmroll` does.", True, required=False)
     explanation = text("With `explain`: what the notation means, in plain words.", required=False)
     faces = list_of(fields.String, "The name of each face, from face 1.", ["Heads", "Tails"], required=False)
+    bands = list_of(Band, "Names for ranges of totals.", required=False)
 
 
 class Chance(Schema):
@@ -312,6 +334,7 @@ class Odds(Schema):
     )
     distribution = list_of(Chance, "Lowest total first.")
     notices = list_of(Notice, "Where other rollers read the notation differently.", [])
+    bands = list_of(BandOdds, "Those that were given, in their order.", required=False)
 
 
 class ChiSquare(Schema):
@@ -341,6 +364,7 @@ class Frequencies(Schema):
     mean_expected = real("The exact mean.", 7.0)
     chi_square = one_of(ChiSquare, "Null when the rounds are too few.", nullable=True)
     verdict = text("`unusual` is p < 0.01, and `very_unusual` p < 0.0001.", "consistent", validate=_VERDICTS)
+    bands = list_of(BandFrequency, "The roll's, in their order.", required=False)
 
 
 class DieStats(Schema):

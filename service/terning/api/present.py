@@ -12,6 +12,7 @@ from terning.api.outputs import Roll
 from terning.core.access import RoomState, owns
 from terning.core.callers import Caller
 from terning.core.grants import Grant
+from terning.dice.bands import Band, landed, spell_band
 from terning.ledger.log import StoredRecord
 from terning.records.fields import format_time
 from terning.records.kinds import Body
@@ -19,6 +20,8 @@ from terning.rolls.show import ShownRoll, Stub
 from terning.rolls.stored import StoredRoll
 from terning.rolls.two_step import waiting_for
 
+# The length that RFC 9110 asks every server and proxy to take. This server takes little more.
+_LONGEST_URL = 8_000
 _UNTOLD = {name: None for name, field in Roll().fields.items() if field.required}
 
 
@@ -43,6 +46,9 @@ def roll_json(roll: ShownRoll, base_url: str) -> dict[str, Any]:
 
 def _settings_json(roll: StoredRoll, base_url: str) -> dict[str, Any]:
     settings = roll.settings
+    link = share_url(
+        base_url, settings.notation, settings.rounds, settings.max_throws, roll.faces, roll.bands
+    )
     return {
         "hidden": roll.hidden,
         "created_at": roll.body.time,
@@ -56,8 +62,8 @@ def _settings_json(roll: StoredRoll, base_url: str) -> dict[str, Any]:
         "held": [position for position, _face in settings.held],
         "throw": settings.throw,
         "max_throws": settings.max_throws,
-        "share_url": share_url(base_url, settings.notation, settings.rounds, settings.max_throws, roll.faces),
-        **if_set(ref=settings.ref, private=roll.private, faces=roll.faces),
+        "share_url": if_it_opens(link),
+        **if_set(ref=settings.ref, private=roll.private, faces=roll.faces, bands=roll.bands),
     }
 
 
@@ -67,7 +73,8 @@ def _dice_json(roll: StoredRoll) -> dict[str, Any]:
         return {"omitted": "open", **if_set(waiting_for=roll.seeds and waiting_for(roll))}
     if roll.outcome.results is None:
         return {"summary": roll.outcome.summary, "omitted": "size"}
-    return {"summary": roll.outcome.summary, "results": orjson.Fragment(roll.outcome.results)}
+    names = if_set(landed=roll.bands and landed(roll.bands, roll.outcome.read_totals()))
+    return {"summary": roll.outcome.summary, "results": orjson.Fragment(roll.outcome.results), **names}
 
 
 def if_set(**fields: object) -> dict[str, object]:
@@ -90,11 +97,22 @@ def record_json(record: StoredRecord) -> dict[str, Any]:
 
 
 def share_url(
-    base_url: str, notation: str, rounds: int, max_throws: int | None, faces: Sequence[str] | None = None
+    base_url: str,
+    notation: str,
+    rounds: int,
+    max_throws: int | None,
+    faces: Sequence[str] | None = None,
+    bands: Sequence[Band] | None = None,
 ) -> str:
     """A link to the settings and nothing else: no result, id, player or seed."""
-    names = f"&{urlencode({'faces': faces}, doseq=True)}" if faces else ""
-    return f"{base_url}/?{_setup_query(notation, rounds, max_throws)}{names}"
+    link = f"{base_url}/?{_setup_query(notation, rounds, max_throws)}"
+    names = if_set(faces=faces, bands=bands and list(map(spell_band, bands)))
+    return f"{link}&{urlencode(names, doseq=True)}" if names else link
+
+
+def if_it_opens(url: str) -> str | None:
+    """The address, unless it is too long for a server to take."""
+    return url if len(url) <= _LONGEST_URL else None
 
 
 @lru_cache(maxsize=1024)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from flask import Blueprint, Response
+from marshmallow import ValidationError
 
 from terning.api import inputs, outputs
 from terning.api.context import odds_counter, public_url, service
@@ -21,6 +22,7 @@ from terning.api.operations import get, post
 from terning.api.present import roll_json
 from terning.api.responses import batch_response, json_response, roll_response
 from terning.core.callers import Caller
+from terning.dice.bands import BandError
 from terning.errors import RefusalError
 from terning.records.entries import LOBBY
 from terning.rolls import create, show
@@ -63,7 +65,7 @@ def roll_in_room(caller: Caller, room: str, **request: Any) -> Response:
 
     This takes the owner's token, a player's, or the site key that made the room.
     """
-    [roll] = create.create_rolls(service(), caller, room, [RollRequest(**request)])
+    [roll] = _create(caller, room, [RollRequest(**request)], in_batch=False)
     return _created(caller, roll)
 
 
@@ -84,7 +86,7 @@ def roll_batch(caller: Caller, room: str, rolls: list[dict[str, Any]]) -> Respon
     All are made, with consecutive numbers, or none is. Each is an ordinary roll.
     """
     try:
-        made = create.create_rolls(service(), caller, room, [RollRequest(**request) for request in rolls])
+        made = _create(caller, room, [RollRequest(**request) for request in rolls], in_batch=True)
     except RefusalError as refusal:
         if refusal.item is not None:
             refusal.field = "/".join(filter(None, ("rolls", str(refusal.item), refusal.field)))
@@ -192,12 +194,12 @@ def get_table(caller: Caller, id: str, format: str, locale: str) -> Response:
     """
     roll, thrown = show.get_dice(service(), caller, id)
     if format in ("markdown", "bbcode"):
-        line = RollLine.of(roll, public_url(), LANGUAGES[locale])
+        line = RollLine.of(roll, public_url(), LANGUAGES[locale], thrown)
         text = line.markdown() if format == "markdown" else line.bbcode()
         return text_response([text, "\n"], "text")
     if format == "text":
-        return text_response(rounds_text(thrown, roll.faces, locale), format)
-    table = rounds_table(thrown, roll.faces, locale)
+        return text_response(rounds_text(thrown, roll.faces, roll.bands, locale), format)
+    table = rounds_table(thrown, roll.faces, roll.bands, locale)
     return table_response(*table, format, locale, f"roll-{roll.seq}")
 
 
@@ -211,11 +213,23 @@ def get_table(caller: Caller, id: str, format: str, locale: str) -> Response:
 )
 def get_frequencies(caller: Caller, id: str, format: str, locale: str) -> Response:
     """Compare a roll's totals with the exact odds"""
-    frequencies = odds.get_frequencies(service(), odds_counter(), caller, id, for_table=format != "json")
     if format == "json":
-        return json_response(frequencies)
-    table = frequencies_table(frequencies, locale)
+        return json_response(odds.get_frequencies(service(), odds_counter(), caller, id))
+    table = frequencies_table(*odds.get_frequency_rows(service(), odds_counter(), caller, id), locale)
     return table_response(*table, format, locale, "frequencies")
+
+
+def _create(caller: Caller, room: str, requests: list[RollRequest], *, in_batch: bool) -> list[StoredRoll]:
+    def check_coverage() -> None:
+        for item, request in enumerate(requests):
+            try:
+                if request.bands:
+                    odds.check_coverage(odds_counter(), caller, request.notation, request.bands)
+            except BandError as error:
+                at_fault = {"bands": [error]}
+                raise ValidationError({"rolls": {item: at_fault}} if in_batch else at_fault) from None
+
+    return create.create_rolls(service(), caller, room, requests, check_coverage)
 
 
 def _shown(caller: Caller, roll: StoredRoll) -> Response:

@@ -25,10 +25,12 @@ from terning.client.models import (
 )
 from terning.client.two_step import commit_to, new_seed
 from terning.dice import NotationError, Reading
+from terning.dice.bands import Band
 from terning.verify import Report, verify
 
 __all__ = [
     "ApiError",
+    "Band",
     "Change",
     "ChangePage",
     "CheckError",

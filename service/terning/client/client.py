@@ -35,7 +35,8 @@ from terning.client.models import (
     Ticket,
 )
 from terning.client.transport import Transport, new_idempotency_key, resumable, roll_path, room_path, segment
-from terning.client.two_step import TwoStep
+from terning.client.two_step import TwoStep, bands_in
+from terning.dice.bands import spell_band
 from terning.tlog.notes import VerifierKey
 from terning.verify import Report
 
@@ -373,7 +374,7 @@ class Terning:
     def erase(
         self, room: str, *, player: str | None = None, roll: str | None = None, all_text: bool = False
     ) -> Erasure:
-        """Erase the names, labels and faces of one player, of one roll's turn, or of the whole room."""
+        """Erase the names, labels, faces and bands of one player, one roll's turn, or the whole room."""
         body = {"player": player, "roll": roll, "all_text": all_text or None}
         return cast(Erasure, self._transport.post_once(room_path(room, "/erase"), body))
 
@@ -411,10 +412,12 @@ class Terning:
 
     def setup(self, *, explain: str | None = None, **query: Unpack[SetupQuery]) -> dict[str, Any]:
         """What a notation means, with a link that shares it. `explain` is a language to say it in."""
-        return cast(dict[str, Any], self._transport.get("/v1/setup", {**query, "explain": explain}))
+        return cast(
+            dict[str, Any], self._transport.get("/v1/setup", {**_as_query(query), "explain": explain})
+        )
 
     def odds(self, **query: Unpack[DiceQuery]) -> dict[str, Any]:
-        return cast(dict[str, Any], self._transport.get("/v1/odds", query))
+        return cast(dict[str, Any], self._transport.get("/v1/odds", _as_query(query)))
 
     def stats(
         self, room: str, *, player: str | None = None, sides: int | None = None, players: bool = False
@@ -466,3 +469,7 @@ def _read_token(token: str | None) -> str | None:
     if token and not re.fullmatch(r"\s*[!-~]+\s*", token):
         raise ValueError("A token is one word of ASCII, with no 'Bearer' before it.")
     return token.strip() if token else None
+
+
+def _as_query(query: DiceQuery) -> dict[str, Any]:
+    return {**query, "bands": list(map(spell_band, bands_in(query)))}

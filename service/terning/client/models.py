@@ -6,6 +6,8 @@ openapi.yaml describes each field. A server may add fields.
 from collections.abc import Sequence
 from typing import Any, Literal, NotRequired, TypedDict
 
+from terning.dice.bands import Band
+
 
 class DiceQuery(TypedDict, total=False):
     notation: str
@@ -15,6 +17,8 @@ class DiceQuery(TypedDict, total=False):
     dialect: str | None
     strict: bool
     """True, the default, refuses text that people mean in different ways. A roll's `notation` needs False."""
+    bands: Sequence[Band | str] | None
+    """Each is an object, or text such as `7..9:Partial`."""
 
 
 class SetupQuery(DiceQuery, total=False):
@@ -112,6 +116,8 @@ class _AnyRoll(TypedDict):
     ref: NotRequired[str]
     private: NotRequired[bool]
     faces: NotRequired[list[str]]
+    bands: NotRequired[list[Band]]
+    landed: NotRequired[list[str]]
     seeds: NotRequired[list[LogRecord]]
     waiting_for: NotRequired[list[int]]
 
@@ -129,7 +135,7 @@ class ThrownRoll(_AnyRoll):
     summary: Summary
     held: list[int]
     throw: int
-    share_url: str
+    share_url: str | None
 
 
 class OmittedRoll(_AnyRoll):

@@ -11,8 +11,18 @@ from typing import Any, Self, cast
 from terning import dice
 from terning.client.checker import Checker, contradiction, entry_of, expect, expect_dice_shown, with_evidence
 from terning.client.exceptions import CheckError, TranslatedNotationError
-from terning.client.models import Agreed, Pledge, RerollRequest, Roll, RollRequest, ThrownRoll, Ticket
+from terning.client.models import (
+    Agreed,
+    DiceQuery,
+    Pledge,
+    RerollRequest,
+    Roll,
+    RollRequest,
+    ThrownRoll,
+    Ticket,
+)
 from terning.client.transport import Transport, new_idempotency_key, resumable, roll_path, room_path, segment
+from terning.dice.bands import Band, make_band, read_band
 from terning.dice.stream import SEED_BYTES, client_commit
 from terning.records.kinds import OpenBody
 from terning.verify import CheckedRoll
@@ -43,6 +53,7 @@ class Expected:
     max_throws: int | None
     label: str | None
     faces: Sequence[str] | None
+    bands: Sequence[Band]
     ref: str | None
     hidden: bool
     private: bool
@@ -71,6 +82,7 @@ class Expected:
             max_throws and int(max_throws),
             _text(request.get("label")) or notation.label,
             request.get("faces"),
+            bands_in(request),
             request.get("ref"),
             hidden=hidden,
             private=private,
@@ -92,6 +104,7 @@ class Expected:
             before.max_throws,
             _text(request.get("label")) or (text.label if text else None),
             text.faces if text else None,
+            (text and text.bands) or [],
             request.get("ref"),
             hidden=still_hidden,
             private=still_hidden and before.private,
@@ -108,6 +121,7 @@ class Expected:
             expect(name, getattr(settings, name), getattr(self, name))
         expect("held dice", [tuple(pair) for pair in settings.held], list(self.held))
         expect("faces", _names(text.faces if text else None), _names(self.faces))
+        expect("bands", (text and text.bands) or [], self.bands)
         label = text.label if text else None
         if label is not None or not self.inherits_label:  # The parent's may have been erased since.
             expect("label", label, self.label)
@@ -318,6 +332,16 @@ def _notation_in(request: RollRequest) -> str:
         raise TypeError("A roll takes `notation`, such as '2d6+3', or `sides` or `faces`.")
     modifier = f"{request['modifier']:+}" if request.get("modifier") else ""
     return f"{request.get('count', 1)}d{sides}{modifier}"
+
+
+def bands_in(request: DiceQuery) -> list[Band]:
+    """The request's bands as the server signs them."""
+
+    def signed(band: Band) -> Band:
+        low, high = (None if end is None else int(end) for end in (band.get("min"), band.get("max")))
+        return make_band(low, high, band["name"])
+
+    return [read_band(band) if isinstance(band, str) else signed(band) for band in request.get("bands") or ()]
 
 
 def _flag(request: RollRequest, name: str, *, default: bool = False) -> bool:

@@ -186,6 +186,8 @@ rolls = Table(
     Column("turn", Number),
     # Set where the owner made it hidden. Until it is revealed, its name is a secret too.
     Column("hides_name", Boolean),
+    # Whether its text has or had bands.
+    Column("banded", Boolean),
     Index("rolls_by_id", "id", unique=True),
     Index("rolls_by_seq", "room", "seq", unique=True),
     _where_set("rolls_by_player", "room", "player_key", "seq", optional="player_key"),

@@ -7,16 +7,21 @@ from flask import request
 from marshmallow import ValidationError, validate
 
 from terning import dice
+from terning.api.context import known_caller, odds_counter
 from terning.api.fields import UrlText
 from terning.api.formats.text import written
 from terning.api.inputs import SetupQuery
+from terning.api.present import if_set
+from terning.dice.bands import BandError
 from terning.dice.parser import restore_pluses
 from terning.dice.parser.scanner import dialect_named
 from terning.records.fields import MAX_FACE_NAME, MAX_FACES
+from terning.stats.odds import check_coverage
 from terning.words import Language
 
 _SCHEMA = SetupQuery()
 _DICE_FIELDS = {"notation", "sides", "count", "modifier", "faces"}
+_LISTS = ("faces", "bands")
 _DEFAULT_DICE = {"notation": "2d6"}
 _LONGEST_QUOTE = 60
 # As the Rounds field takes it. Three decimals may be thousands, so those are left to be refused.
@@ -44,13 +49,13 @@ def linked_values() -> dict[str, Any]:
     given: dict[str, Any] = {
         name: UrlText(query[name]) for name in ("notation", "dialect", *RANGES) if query.get(name)
     }
-    return given | ({"faces": query.getlist("faces")} if any(query.getlist("faces")) else {})
+    return given | {name: query.getlist(name) for name in _LISTS if any(query.getlist(name))}
 
 
 def linked_start(language: Language) -> dict[str, Any]:
     """What the roller starts from: the scripts' type `Start`."""
     given = linked_values()
-    if any(len(set(request.args.getlist(name))) > 1 for name in given.keys() - {"faces"}):
+    if any(len(set(request.args.getlist(name))) > 1 for name in given.keys() - _LISTS):
         raise BadLinkError(language.text("link.dice"))
     if _needs_answer(given):
         refusal = _refusal("notation", given["notation"], language)
@@ -60,6 +65,8 @@ def linked_start(language: Language) -> dict[str, Any]:
         if fraction:
             return _read(given | {"rounds": fraction[1]}, language) | {"roundedFrom": fraction[0].strip()}
         return _read(given, language)
+    except BandError as error:
+        raise BadLinkError(error.describe(language)) from None
     except dice.NotationError as error:
         raise BadLinkError(_explain_notation(error, given, language)) from None
     except ValidationError as error:
@@ -75,7 +82,7 @@ def _as_typed(given: dict[str, Any]) -> dict[str, Any]:
     typed = {name: str(given[name]) for name in ("dialect", "rounds", "max_throws") if name in given}
     notation = restore_pluses(str(given["notation"]), dialect_named(given.get("dialect")))
     faces = "\n".join(given.get("faces", ()))
-    return typed | {"notation": notation, "strict": True, "faces": faces}
+    return typed | {"notation": notation, "strict": True, "faces": faces} | if_set(bands=given.get("bands"))
 
 
 def _needs_answer(given: dict[str, Any]) -> bool:
@@ -97,7 +104,12 @@ def _read(given: dict[str, Any], language: Language) -> dict[str, Any]:
     read = _SCHEMA.read((given if _DICE_FIELDS & given.keys() else _DEFAULT_DICE | given) | {"strict": False})
     notation = read["notation"]
     setup = {"notation": notation.canonical, "rounds": read["rounds"], "max_throws": read.get("max_throws")}
-    if "faces" in read:
+    if "bands" in read:
+        caller = known_caller(request.environ)
+        assert caller is not None
+        check_coverage(odds_counter(), caller, notation, read["bands"])
+        setup["bands"] = read["bands"]
+    if read.get("faces"):
         # The page's field has a line for each name.
         return {"setup": setup | {"faces": [" ".join(name.strip().splitlines()) for name in read["faces"]]}}
     meaning = {"min": notation.min, "max": notation.max, "explanation": dice.explain(notation, language.code)}
@@ -123,6 +135,8 @@ def _explain_field(error: ValidationError, given: dict[str, Any], language: Lang
             return f"{_refusal(name, given[name], language)} {language.text('link.dialect')}"
         if name == "faces":
             return language.text("link.faces", max=MAX_FACES, length=MAX_FACE_NAME)
+        if name == "bands":
+            return language.text("notation.band_form")
     return language.text("link.dice")
 
 

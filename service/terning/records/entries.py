@@ -14,7 +14,7 @@ NO_ENTRY = "0" * 64
 # An entry is written in the highest version that its kind, its fields or its notation declare, and this is
 # the least. The version tells a verifier what it must know, so that an older one accuses nobody.
 BASE_VERSION = 2
-NEWEST_VERSION = 2
+NEWEST_VERSION = 3
 
 _HASH = "([0-9a-f]{64})"
 

@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
 
+from terning.dice.bands import MAX_BAND_NAME, MAX_BANDS, MIN_BANDS, Band
+from terning.dice.limits import VALUE_LIMIT
 from terning.records.entries import BASE_VERSION
 from terning.tlog.errors import AuditError, quote
 
@@ -60,6 +62,14 @@ def _is_text(value: object) -> bool:
     return True
 
 
+def _is_band(value: object) -> bool:
+    if not (isinstance(value, dict) and value.keys() <= {"min", "max", "name"}):
+        return False
+    ends = [value[end] for end in ("min", "max") if end in value]
+    in_order = all(type(end) is int and abs(end) < VALUE_LIMIT for end in ends) and ends == sorted(ends)
+    return in_order and _is_text(value.get("name")) and 0 < len(value["name"]) <= MAX_BAND_NAME
+
+
 _HEX = _matching("64 hex digits", "[0-9a-f]{64}")
 _NATURAL = _number("a whole number", 0)
 _STRING = FieldRule("text", _is_text)
@@ -91,6 +101,12 @@ FaceNames = Annotated[
         MIN_FACES,
         MAX_FACES,
     ),
+]
+Bands = Annotated[
+    Sequence[Band],
+    list_of(
+        f"a list of {MIN_BANDS} to {MAX_BANDS} bands", FieldRule("a band", _is_band), MIN_BANDS, MAX_BANDS
+    )._replace(version=3),
 ]
 Hashes = Annotated[Sequence[str], list_of("a list of hashes", _matching("a hash", "[A-Za-z0-9+/]{43}="))]
 

@@ -8,25 +8,29 @@ from typing import Self
 import orjson
 
 from terning.dice import Notation
-from terning.records.fields import FaceNames, Hex, String, fields_version, read_as
+from terning.dice.bands import Band
+from terning.records.fields import Bands, FaceNames, Hex, String, fields_version, read_as
 from terning.records.strict_json import parse_json
 
 
 @dataclass(frozen=True, slots=True)
 class RollText:
-    """A player's name, a label and named faces. The salt keeps them from being guessed once erased."""
+    """A player's name, a label, named faces and bands. The salt keeps them from being guessed once erased."""
 
     player: String | None
     label: String | None
     salt: Hex
     faces: FaceNames | None = None
+    bands: Bands | None = None
 
     @classmethod
-    def salted(cls, player: str | None, label: str | None, faces: Sequence[str] | None) -> Self | None:
+    def salted(
+        cls, player: str | None, label: str | None, faces: Sequence[str] | None, bands: Sequence[Band] | None
+    ) -> Self | None:
         """A new text, or None for a roll that has nothing to say."""
-        if player is None and label is None and faces is None:
+        if player is None and label is None and faces is None and bands is None:
             return None
-        return cls(player, label, secrets.token_hex(32), faces)
+        return cls(player, label, secrets.token_hex(32), faces, bands)
 
     @property
     def version(self) -> int:
@@ -37,8 +41,8 @@ class RollText:
         return orjson.dumps(self._as_fields()).decode()
 
     def _as_fields(self) -> dict[str, object]:
-        faces = {"faces": self.faces} if self.faces else {}
-        return {"player": self.player, "label": self.label, **faces, "salt": self.salt}
+        names = {field: value for field, value in (("faces", self.faces), ("bands", self.bands)) if value}
+        return {"player": self.player, "label": self.label, **names, "salt": self.salt}
 
     @classmethod
     def decode(cls, text: str) -> Self:

@@ -1,7 +1,7 @@
 """Rolling and rerolling. Dice are thrown before the log's lock is taken, and shown only after the commit."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -18,6 +18,7 @@ from terning.core.service import Service
 from terning.db.concurrency import let_others_run
 from terning.db.statements import Lookup, Need
 from terning.db.tables import rolls
+from terning.dice.bands import Band, size_of_landed
 from terning.dice.stream import SEED_BYTES, server_commit
 from terning.errors import ConflictError, ForbiddenError, InvalidError, RefusalError
 from terning.ledger import tallies
@@ -26,6 +27,7 @@ from terning.ledger.keys import ref_key, same_name
 from terning.ledger.tallies import TallyChanges
 from terning.ledger.transaction import Transaction, Write
 from terning.records.entries import text_hash
+from terning.records.fields import MAX_LISTED_DICE
 from terning.records.kinds import OWNER, OpenBody, Pairs, RollBody, RollSettings
 from terning.records.kinds.rolls import ANYONE
 from terning.records.texts import RollText
@@ -57,6 +59,7 @@ class RollRequest:
     label: str | None = None
     player: str | None = None
     faces: Sequence[str] | None = None
+    bands: Sequence[Band] | None = None
     max_throws: int | None = None
     ref: str | None = None
     hidden: bool = False
@@ -117,15 +120,27 @@ class NewRoll:
         return len(text.encode()) + 12 * len(self.settings.held) + len(self.notices or "")
 
     @property
+    def landed_bytes(self) -> int:
+        return size_of_landed(self.text.bands if self.text else None, self.settings.rounds)
+
+    @property
+    def size(self) -> int | None:
+        """What it takes to show in a list, where a roll of many rounds has no results and so no `landed`."""
+        notation, rounds = self.settings.notation, self.settings.rounds
+        landed = self.landed_bytes if rounds <= MAX_LISTED_DICE else 0
+        return pricing.size_of_roll(notation, rounds, self.own_bytes + landed)
+
+    @property
     def price(self) -> Price:
         """A two-step roll pays here for its seeds and its dice, so that no rate limit can leave it open."""
-        return pricing.of_new_roll(
+        making = pricing.of_new_roll(
             self.settings.notation,
             self.settings.rounds,
             records=1 + len(self.client_commits),
             more_bytes=self.own_bytes,
             tallies=tallies.count_for(self.player),
         )
+        return pricing.total([making, pricing.of_reading(0, self.landed_bytes)])
 
 
 def _name_rolls(rolls: list[StoredRoll]) -> str:
@@ -141,17 +156,24 @@ def _recall_rolls(service: Service, caller: Caller, resource: str) -> list[Store
     return with_every_die(caller, [first, *rest])
 
 
-def _is_one_small_roll(_room_id: str, requests: Sequence[RollRequest]) -> bool:
+def _is_one_small_roll(_room_id: str, requests: Sequence[RollRequest], *_: object) -> bool:
     notation, rounds = requests[0].notation, requests[0].rounds
     price = pricing.of_new_roll(notation.canonical, rounds, records=1, more_bytes=0, tallies=2)
-    return len(requests) == 1 and price.points == 1
+    return len(requests) == 1 and price.points == 1 and not requests[0].bands
 
 
 @idempotent(_name_rolls, _recall_rolls, _is_one_small_roll)
 def create_rolls(
-    service: Service, caller: Caller, room_id: str, requests: Sequence[RollRequest]
+    service: Service,
+    caller: Caller,
+    room_id: str,
+    requests: Sequence[RollRequest],
+    check_coverage: Callable[[], None] = lambda: None,
 ) -> "AddRolls":
-    """Make all the rolls, with consecutive numbers, or none."""
+    """Make all the rolls, with consecutive numbers, or none.
+
+    `check_coverage` refuses bands that leave a total out. That can cost points, so a replay skips it.
+    """
     room = room_to_write_in(service, room_id)
     by = _authorize(service, caller, room)
     new_rolls = []
@@ -161,6 +183,7 @@ def create_rolls(
         except RefusalError as refusal:
             refusal.item = item
             raise
+    check_coverage()
     return _pay_and_throw(service, caller, room, new_rolls)
 
 
@@ -175,7 +198,7 @@ def reroll(service: Service, caller: Caller, roll_id: str, request: RerollReques
     _check_two_step(caller, parent.room, parent.hidden, parent.private_to, request.client_commits)
     _check_ref(caller, parent.room, request.ref)
     _check_turn_goes_on(service, parent)
-    text = RollText.salted(parent.player, request.label or parent.label, parent.faces)
+    text = RollText.salted(parent.player, request.label or parent.label, parent.faces, parent.bands)
     settings = replace(
         parent.settings,
         by=by,
@@ -218,7 +241,7 @@ def _begin_turn(caller: Caller, room: Room, by: str, request: RollRequest) -> Ne
     _check_two_step(caller, room, hidden, private_to, request.client_commits)
     _check_ref(caller, room, request.ref)
     name = player.name if player else request.player
-    text = RollText.salted(name, request.label or _label_in(request.notation), request.faces)
+    text = RollText.salted(name, request.label or _label_in(request.notation), request.faces, request.bands)
     settings = RollSettings(
         by=by,
         notation=request.notation.canonical,
@@ -316,8 +339,9 @@ class AddRolls(Write[list[StoredRoll]]):
             seed = secrets.token_bytes(SEED_BYTES)
             body = OpenBody(roll.id, transaction.time, settings, server_commit(seed), roll.client_commits)
             outcome, columns = None, NO_OUTCOME | {"secret_seed": seed}
-        seq, named_faces = transaction.chain(room).last_seq + 1, bool(roll.text and roll.text.faces)
-        record = transaction.append(room, body, seq=seq, hidden=settings.hidden, text=roll.text)
+        seq, text = transaction.chain(room).last_seq + 1, roll.text
+        named_faces, banded = bool(text and text.faces), bool(text and text.bands)
+        record = transaction.append(room, body, seq=seq, hidden=settings.hidden, text=text)
         row = {
             "log_index": record.log_index,
             "room": room.number,
@@ -331,13 +355,14 @@ class AddRolls(Write[list[StoredRoll]]):
             "ref_key": ref,
             "private_to": roll.private_to,
             "named_faces": named_faces or None,
+            "banded": banded or None,
             "hides_name": hides_name(settings) or None,
-            "size": pricing.size_of_roll(settings.notation, settings.rounds, roll.own_bytes),
+            "size": roll.size,
         }
         transaction.insert(rolls, row | columns)
         turn = parent.turn if parent else record.log_index
         return StoredRoll(
-            room, seq, record, body, roll.text, outcome, roll.notices, roll.private_to, named_faces, turn
+            room, seq, record, body, text, outcome, roll.notices, roll.private_to, named_faces, banded, turn
         )
 
 
@@ -382,8 +407,8 @@ def _check_turn_goes_on(service: Service, parent: StoredRoll) -> None:
             "This turn began with a `ref` and no `max_throws`, so it has one throw. "
             "Give `max_throws` with a turn's first roll to allow rerolls."
         )
-    if parent.named_faces and parent.erased:
-        raise ConflictError("The names of this roll's faces have been erased, so it cannot be rerolled.")
+    if parent.erased and (parent.named_faces or parent.banded):
+        raise ConflictError("This roll's named faces or bands have been erased, so it cannot be rerolled.")
 
 
 def _first_throw_of(service: Service, roll: StoredRoll) -> StoredRoll:
@@ -396,7 +421,7 @@ def _first_throw_of(service: Service, roll: StoredRoll) -> StoredRoll:
 def _held_faces(caller: Caller, parent: StoredRoll, hold: Sequence[int]) -> Pairs:
     notation = parent.settings.parsed
     if parent.settings.rounds != 1 or not notation.holdable:
-        cause = "Only a roll of one round, with no reroll, explosion or `u` in its notation, can be rerolled."
+        cause = "Only a roll of one round, with no reroll, explosion, rolled count or `u`, can be rerolled."
     elif any(position >= notation.dice for position in hold):
         cause = f"Holds name positions, not values, and this roll's run from 0 to {notation.dice - 1}."
     elif len(hold) == notation.dice:

@@ -82,7 +82,7 @@ def price_of_showing(caller: Caller, roll: StoredRoll) -> Price:
         return pricing.of_reading(1)
     if roll.outcome.results is None:
         return price_of_throwing_again(roll)
-    return pricing.of_reading(1, len(roll.outcome.results))
+    return pricing.of_reading(1, len(roll.outcome.results) + roll.landed_bytes)
 
 
 def get_proof(service: Service, caller: Caller, roll_id: str) -> Proof:
@@ -96,7 +96,8 @@ def get_proof(service: Service, caller: Caller, roll_id: str) -> Proof:
 
 def get_dice(service: Service, caller: Caller, roll_id: str) -> tuple[StoredRoll, dice.Roll]:
     roll, _ = find_finished(service, caller, roll_id)
-    caller.pay(pricing.of_roll_table(roll.settings.notation, roll.settings.rounds))
+    table = pricing.of_roll_table(roll.settings.notation, roll.settings.rounds)
+    caller.pay(pricing.total([table, pricing.of_reading(0, roll.landed_bytes)]))
     return roll, throw_again(roll)
 
 
@@ -121,7 +122,8 @@ def throw_again(roll: StoredRoll) -> dice.Roll:
 
 
 def price_of_throwing_again(roll: StoredRoll) -> Price:
-    return pricing.of_throwing_again(roll.settings.notation, roll.settings.rounds)
+    throwing = pricing.of_throwing_again(roll.settings.notation, roll.settings.rounds)
+    return pricing.total([throwing, pricing.of_reading(0, roll.landed_bytes)])
 
 
 def with_results(roll: StoredRoll) -> StoredRoll:

@@ -13,6 +13,7 @@ from terning.core.service import Service
 from terning.db.statements import Lookup, Need
 from terning.db.tables import chains, entries, rolls, rooms, texts
 from terning.dice import Roll
+from terning.dice.bands import Band, size_of_landed
 from terning.errors import GoneError, NotFoundError, StaleError
 from terning.ledger.chains import CHAINS, DELETED_STAGES, Room
 from terning.ledger.log import StoredRecord, read_records
@@ -83,6 +84,8 @@ class StoredRoll:
     """The id of the player whose private roll it is or was."""
     named_faces: bool
     """Whether its faces have or had names."""
+    banded: bool
+    """Whether it has or had bands."""
     turn: int
     """The index in the log of its turn's first throw."""
     seeds: Sequence[StoredRecord] = ()
@@ -131,6 +134,14 @@ class StoredRoll:
         return self.text.faces if self.text else None
 
     @property
+    def bands(self) -> Sequence[Band] | None:
+        return self.text.bands if self.text else None
+
+    @property
+    def landed_bytes(self) -> int:
+        return size_of_landed(self.bands, self.settings.rounds)
+
+    @property
     def records(self) -> list[StoredRecord]:
         """All but the seeds, oldest first."""
         return sorted(record for record in (self.first, self.finish, self.reveal) if record)
@@ -148,7 +159,8 @@ _ROLLS = (
     .add_columns(rolls.c.revealed_by, _reveal.c.receipt, _reveal.c.body)
     .add_columns(*rooms.c[Room._fields], chains.c.stage)
     .add_columns(
-        *rolls.c["seq", "notices", "private_to", "named_faces", "turn", "seeded_by"], *OUTCOME_COLUMNS
+        *rolls.c["seq", "notices", "private_to", "named_faces", "banded", "turn", "seeded_by"],
+        *OUTCOME_COLUMNS,
     )
     .join_from(rolls, entries)
     .join(rooms, rooms.c.number == rolls.c.room)
@@ -210,9 +222,9 @@ def _with_seeds(connection: Connection, rows: Sequence[Row[*tuple[Any, ...]]]) -
 def _stored(row: Row[*tuple[Any, ...]], seeds: list[StoredRecord]) -> StoredRoll:
     """The roll in a row of `_ROLLS`, which has its three records first and its outcome last."""
     first, finish, reveal = StoredRecord(*row[:4]), StoredRecord(*row[4:7]), StoredRecord(*row[7:10])
-    room, (stage, seq, notices, private_to, named_faces, turn, _seeded_by, *outcome) = row[10:13], row[13:]
+    stage, seq, notices, private_to, named_faces, banded, turn, _seeded_by, *outcome = row[13:]
     return StoredRoll(
-        room=Room(*room),
+        room=Room(*row[10:13]),
         seq=seq,
         first=first,
         body=(OpenBody if first.kind is Kind.OPEN else RollBody).decode(first.body or ""),
@@ -221,6 +233,7 @@ def _stored(row: Row[*tuple[Any, ...]], seeds: list[StoredRecord]) -> StoredRoll
         notices=notices,
         private_to=private_to,
         named_faces=bool(named_faces),
+        banded=bool(banded),
         turn=first.log_index if turn is None else turn,
         seeds=seeds,
         finish=finish if finish.receipt else None,

@@ -1,4 +1,4 @@
-"""Erasing names, labels and named faces. The dice still verify, since only their hash was signed.
+"""Erasing names, labels, named faces and bands. The dice still verify, since only their hash was signed.
 
 A large erasure is several entries, newest rolls first, so that none holds the log's lock for long.
 """

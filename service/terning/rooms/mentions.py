@@ -34,7 +34,7 @@ class Traces:
     rolls: int = 0
     players: int = 0
     mentions: list[str] = field(default_factory=list)
-    """The ids of other rolls whose label or faces hold it, or whose name it is in another case."""
+    """The ids of other rolls whose label, faces or bands hold it, or whose name it is in another case."""
     namesakes: list[str] = field(default_factory=list)
     """The ids of the players whose name it is in another case."""
     in_room_name: bool = False
@@ -78,7 +78,7 @@ def _search(
 
 
 def _mentions(text: RollText, wanted: str) -> bool:
-    parts = (text.label or "", *(text.faces or ()))
+    parts = (text.label or "", *(text.faces or ()), *(band["name"] for band in text.bands or ()))
     return folded(text.player or "") == wanted or any(wanted in folded(part) for part in parts)
 
 

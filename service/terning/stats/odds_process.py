@@ -17,7 +17,7 @@ import orjson
 from cachetools import LRUCache
 
 from terning import dice
-from terning.dice import fit
+from terning.dice import bands, fit
 from terning.errors import UnavailableError
 
 _INLINE_SECONDS = 0.01
@@ -25,6 +25,7 @@ _START_SECONDS = 0.1
 _MAX_WAITING = 64
 _TIMEOUT_SECONDS = 60
 _CACHE_BYTES = 32_000_000
+_ENTRY_BYTES = 4_000  # Its key, which can be far larger than a short result.
 _BUSY = "The server is busy counting other odds."
 
 
@@ -32,7 +33,9 @@ class OddsCounter:
     """Runs one long job at a time, and keeps the newest results up to a size."""
 
     def __init__(self) -> None:
-        self.results: LRUCache[Hashable, bytes] = LRUCache(_CACHE_BYTES, getsizeof=len)
+        self.results: LRUCache[Hashable, bytes] = LRUCache(
+            _CACHE_BYTES, getsizeof=lambda result: len(result) + _ENTRY_BYTES
+        )
         self._running = threading.Lock()
         self._queue = threading.Semaphore(_MAX_WAITING)
 
@@ -72,6 +75,12 @@ def odds_json(notation: str) -> bytes:
 
 def frequencies_json(notation: str, totals: list[int]) -> bytes:
     return orjson.dumps(fit.frequencies(dice.parse(notation, strict=False), np.array(totals, np.int64)))
+
+
+def bands_json(notation: str, spans: list[bands.Span]) -> bytes:
+    """The first possible total that is in no span, if any, and the probability of each span."""
+    odds = dice.odds(dice.parse(notation, strict=False))
+    return orjson.dumps([bands.first_uncovered(spans, odds.notation, odds), bands.probabilities(spans, odds)])
 
 
 def _in_child(function: Callable[..., bytes], arguments: tuple[Any, ...]) -> bytes:

@@ -4,6 +4,7 @@ from array import array
 from typing import NamedTuple
 
 from terning.dice import Roll
+from terning.dice.bands import spell_band
 from terning.records.entries import LOBBY_HASH, NO_ENTRY, Entry, ref_hash, room_hash
 from terning.records.kinds import (
     OWNER,
@@ -172,6 +173,7 @@ class _Inheritance(NamedTuple):
     text_known: bool
     player: str | None
     faces: tuple[str, ...]
+    bands: tuple[str, ...]
 
     @classmethod
     def of(cls, settings: RollSettings, text: RollText | None, first_by: str) -> "_Inheritance":
@@ -181,6 +183,7 @@ class _Inheritance(NamedTuple):
             text_known=text is not None or settings.text is None,
             player=text.player if text else None,
             faces=tuple(text.faces or ()) if text else (),
+            bands=tuple(map(spell_band, text.bands or ())) if text else (),
         )
 
     def broken_by(self, child: "_Inheritance") -> str | None:
@@ -194,6 +197,7 @@ class _Inheritance(NamedTuple):
             "by": child.by in (self.first_by if child.private else self.by, OWNER),
             "player": erased or child.player == self.player,
             "faces": erased or child.faces == self.faces,
+            "bands": erased or child.bands == self.bands,
         }
         return next((field for field, holds in follows.items() if not holds), None)
 

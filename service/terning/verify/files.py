@@ -89,7 +89,8 @@ def _outcome(roll: JsonObject) -> str:
         return f"{turn}: {counted(int(roll['rounds']), 'round')} of {roll['notation']}{who}"
     [result] = roll["results"]
     dice = [roll["faces"][int(die) - 1] for die in result["dice"]] if roll.get("faces") else result["dice"]
-    return f"{turn}: {roll['notation']}{who} gave {result['total']}, with the dice {quote(dice)}"
+    band = f", which is {quote(roll['landed'][0])}" if roll.get("landed") else ""
+    return f"{turn}: {roll['notation']}{who} gave {result['total']}{band}, with the dice {quote(dice)}"
 
 
 def _without(fields: JsonObject, name: str) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Annotated, Any
 
 from terning.dice import Roll
+from terning.dice.bands import landed
 from terning.records.entries import Entry, Kind, LaterVersionError, ref_hash, room_hash
 from terning.records.fields import MAX_CLIENT_SEEDS, OBJECT, Id, Ref, list_of, read_part
 from terning.records.kinds import FirstBody, LaterBody, OpenBody, RollProgress, RollSettings
@@ -22,7 +23,9 @@ _MOST_RECORDS = 20
 _COPIED = ("by", "notation", "rounds", "parent", "throw", "max_throws")
 _NULL_IN_A_STUB = (*_COPIED, "label", "terms", "results", "summary", "held")
 # Left out while unset. A program that writes a roll out again may put null or these in their place.
-_UNSET: Mapping[str, Any] = {"ref": None, "private": False, "faces": None, "seeds": [], "waiting_for": None}
+_UNSET: Mapping[str, Any] = {"private": False, "seeds": []} | dict.fromkeys(
+    ("ref", "faces", "bands", "landed", "waiting_for")
+)
 
 JsonObject = Mapping[str, Any]
 
@@ -154,6 +157,8 @@ def _signed_fields(checked: CheckedRoll, progress: RollProgress, roll_json: Json
         "hidden": progress.hidden,
         "private": (body and body.settings.private and progress.hidden) or None,
         "faces": text and text.faces,
+        "bands": text and text.bands,
+        "landed": None,
         "waiting_for": opening.waiting_for(progress.met_commits) if opening and checked.seeds else None,
     }
     if body is None:
@@ -175,6 +180,10 @@ def _signed_fields(checked: CheckedRoll, progress: RollProgress, roll_json: Json
         return signed | {"omitted": "open", "results": None, "summary": None}
     if roll_json.get("omitted") == "size":
         return signed | {"omitted": "size", "results": None, "summary": thrown.summary}
+    if text and text.bands:
+        signed["landed"] = names = landed(text.bands, thrown.totals.tolist())
+        if None in names:
+            raise AuditError(f"its total {thrown.totals[names.index(None)]} is in none of its bands")
     return signed | {"omitted": None, "results": thrown, "summary": thrown.summary}
 
 
@@ -183,14 +192,25 @@ def _is_unset(name: str, value: object) -> bool:
 
 
 def _compare_fields(roll_json: JsonObject, signed: JsonObject) -> None:
+    """Of the objects in `bands`, an end that is null is one that is left out."""
     for name, value in signed.items():
         if name not in roll_json and not _is_unset(name, value):
             raise AuditError(f"its field '{name}' is missing")
         shown = roll_json.get(name)
+        if name == "bands" and isinstance(shown, list):
+            shown = list(map(_without_nulls, shown))
         if isinstance(value, Roll):
             _compare_results(shown, value)
         else:
             _compare(None if _is_unset(name, shown) else shown, value, name)
+
+
+def _without_nulls(shown: object) -> object:
+    return (
+        {name: value for name, value in shown.items() if value is not None}
+        if isinstance(shown, dict)
+        else shown
+    )
 
 
 def _compare_results(shown: object, thrown: Roll) -> None:

@@ -7,16 +7,18 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import orjson
 from flask import Response
 
 from terning import dice
-from terning.api.formats.text import sum_lines
+from terning.api.formats.text import one_line, sum_lines
 from terning.api.responses import stream
+from terning.dice.bands import Band, landed
 from terning.rolls.show import ShownRoll, Stub
+from terning.rolls.stored import Outcome, StoredRoll
 from terning.words import LANGUAGES
 
 MEDIA = {"tsv": "text/tab-separated-values", "csv": "text/csv", "text": "text/plain"}
@@ -24,10 +26,10 @@ TABLE_MEDIA = (MEDIA["tsv"], MEDIA["csv"])
 
 Table = tuple[list[str], Iterable[list[Any]]]
 
-_FREQUENCIES = ("total", "observed", "expected", "probability", "stdev", "normal_low", "normal_high")
+_FREQUENCIES = ("observed", "expected", "probability", "stdev", "normal_low", "normal_high")
 _HISTORY = (
     *("seq", "created_at", "player", "label", "notation", "round", "dice", "dropped", "sum", "total"),
-    *("throw", "status", "by", "id"),
+    *("throw", "status", "by", "id", "landed"),
 )
 
 _CHUNK_CHARACTERS = 32_000
@@ -68,39 +70,60 @@ def _chunks(lines: Iterable[str]) -> Iterator[bytes]:
     yield chunk.getvalue().encode()
 
 
-def rounds_text(roll: dice.Roll, faces: Sequence[str] | None, locale: str) -> Iterator[str]:
-    if faces is None:
-        return (f"{line}\n" for line in sum_lines(roll, _column_name("dropped", locale)))
-    names = [" ".join(name.split()) for name in faces]  # A name's own line break must make no line.
-    return (f"{_as_text(', '.join(_named(result['dice'], names)))}\n" for result in roll._each_result())
+def rounds_text(
+    roll: dice.Roll, faces: Sequence[str] | None, bands: Sequence[Band] | None, locale: str
+) -> Iterator[str]:
+    lines: Iterable[str | None] = sum_lines(roll, _column_name("dropped", locale))
+    if faces:
+        names = list(map(one_line, faces))  # A name's own line break must make no line.
+        lines = (_as_text(", ".join(_named(result["dice"], names))) for result in roll._each_result())
+    for line, band in zip(lines, _landed(bands, roll.totals.tolist()), strict=False):
+        yield f"{line} → {one_line(band)}\n" if band else f"{line}\n"
 
 
-def rounds_table(roll: dice.Roll, faces: Sequence[str] | None, locale: str) -> Table:
+def rounds_table(
+    roll: dice.Roll, faces: Sequence[str] | None, bands: Sequence[Band] | None, locale: str
+) -> Table:
     """A row for each round. Each term has the columns of its longest, so explosions shift no other dice."""
     widths, has_drops = [0] * len(roll.notation.terms), False
     for result in roll._each_result():
         widths, has_drops = list(map(max, widths, result["per_term"])), has_drops or bool(result["dropped"])
     names = faces and [_as_text(name) or "" for name in faces]
     dice_headings = [f"{_column_name('die', locale)} {number}" for number in range(1, sum(widths) + 1)]
-    last_headings = [_column_name(heading, locale) for heading in ["dropped"] * has_drops + ["sum", "total"]]
+    last = ["dropped"] * has_drops + ["sum", "total"] * (not faces) + ["landed"] * bool(bands)
 
     def rows() -> Iterator[list[Any]]:
-        for number, result in enumerate(roll._each_result(), 1):
+        rounds = zip(roll._each_result(), _landed(bands, roll.totals.tolist()), strict=False)
+        for number, (result, band) in enumerate(rounds, 1):
             cells, start, shown = [number], 0, _named(result["dice"], names)
             for size, width in zip(result["per_term"], widths, strict=True):
                 cells += shown[start : start + size] + [None] * (width - size)
                 start += size
-            yield [*cells, *[_dropped(result)] * has_drops, result["sum"], result["total"]]
+            result.update(dropped=_dropped(result), landed=_as_text(band))
+            yield cells + [result[column] for column in last]
 
-    return [_column_name("round", locale), *dice_headings, *last_headings], rows()
+    return [
+        _column_name("round", locale),
+        *dice_headings,
+        *(_column_name(column, locale) for column in last),
+    ], rows()
 
 
-def frequencies_table(frequencies: bytes, locale: str) -> Table:
-    rows = (
-        [_decimal(row[name], locale) if isinstance(row[name], float) else row[name] for name in _FREQUENCIES]
-        for row in orjson.loads(frequencies)["rows"]
-    )
-    return [_column_name(heading, locale) for heading in _FREQUENCIES], rows
+def frequencies_table(roll: StoredRoll, frequencies: list[dict[str, Any]], locale: str) -> Table:
+    """A row for each total or, where faces have names, for each face."""
+    faces, bands = roll.faces, None if roll.faces else roll.bands
+    columns = ["die" if faces else "total", *_FREQUENCIES] + ["landed"] * bool(bands)
+
+    def rows() -> Iterator[list[Any]]:
+        for row, band in zip(
+            frequencies, _landed(bands, (row["total"] for row in frequencies)), strict=False
+        ):
+            row.update(die=faces and _as_text(faces[row["total"] - 1]), landed=_as_text(band))
+            yield [
+                _decimal(row[name], locale) if isinstance(row[name], float) else row[name] for name in columns
+            ]
+
+    return [_column_name(column, locale) for column in columns], rows()
 
 
 def history_table(rolls: Iterable[ShownRoll], locale: str) -> Table:
@@ -125,14 +148,28 @@ def _history_rows(roll: ShownRoll) -> Iterator[dict[str, Any]]:
     )
     if outcome is None:
         yield cells
-    elif outcome.results is None:
-        yield from (
-            cells | {"round": number, "total": total} for number, total in enumerate(outcome.read_totals(), 1)
-        )
-    else:
-        for number, result in enumerate(orjson.loads(outcome.results), 1):
-            shown = _listed(_named(result["dice"], roll.faces), ", " if roll.faces else " ")
-            yield cells | result | {"round": number, "dice": shown, "dropped": _dropped(result)}
+        return
+    results = _stored_results(roll, outcome)
+    names = _landed(roll.bands, (result["total"] for result in results))
+    for number, (result, band) in enumerate(zip(results, names, strict=False), 1):
+        shown = _listed(_named(result["dice"], roll.faces), ", " if roll.faces else " ")
+        own = {"round": number, "dice": shown, "dropped": _dropped(result), "landed": _as_text(band)}
+        yield cells | own if roll.faces else cells | result | own
+
+
+def _stored_results(roll: StoredRoll, outcome: Outcome) -> list[dict[str, Any]]:
+    """Each round as far as it is stored. Of many dice that is the total, which is a lone die's face."""
+    if outcome.results:
+        results: list[dict[str, Any]] = orjson.loads(outcome.results)
+        return results
+    lone = roll.faces and roll.settings.parsed.dice == 1
+    return [
+        {"total": total, "dice": [total] if lone else [], "dropped": []} for total in outcome.read_totals()
+    ]
+
+
+def _landed(bands: Sequence[Band] | None, totals: Iterable[int]) -> Iterable[str | None]:
+    return landed(bands, totals) if bands else repeat(None)
 
 
 def _named(values: list[int], faces: Sequence[str] | None) -> list[Any]:

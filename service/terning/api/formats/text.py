@@ -13,6 +13,7 @@ from terning import dice
 from terning.api.formats.marks import MarkedDie, addends, marked_dice, modifier_of
 from terning.api.present import roll_json
 from terning.dice import Roll
+from terning.dice.bands import landed
 from terning.dice.canonical import spell
 from terning.dice.tree import Node, Number
 from terning.records.kinds import OWNER
@@ -35,13 +36,15 @@ class RollLine:
     """The API's JSON, as its reader may see it."""
     totals: Sequence[int]
     language: Language
+    thrown: Roll | None
+    """For the names on several dice, where they are too many to be stored."""
 
     @classmethod
-    def of(cls, seen: ShownRoll, base_url: str, language: Language) -> Self:
+    def of(cls, seen: ShownRoll, base_url: str, language: Language, thrown: Roll | None = None) -> Self:
         # Parts of the JSON are stored text, which only a round trip turns into values.
         roll = orjson.loads(orjson.dumps(roll_json(seen, base_url)))
         outcome = None if isinstance(seen, Stub) else seen.outcome
-        return cls(roll, outcome.read_totals() if outcome else [], language)
+        return cls(roll, outcome.read_totals() if outcome else [], language, thrown)
 
     @property
     def named_by_owner(self) -> bool:
@@ -68,18 +71,30 @@ class RollLine:
         return f"{title} ({text('turn.throw', count=roll['throw']).lower()}{held})"
 
     @property
+    def landed(self) -> list[str | None]:
+        return landed(self.roll["bands"], self.totals) if "bands" in self.roll else []
+
+    @property
     def results(self) -> Iterable[str]:
-        """What each round came to: its total, or the names of its faces."""
+        """What each round came to: its total or the names of its faces, after the name of any band."""
+        if names := self.landed:
+            return (f"{name} ({shown})" for name, shown in zip(names, self._shown, strict=False))
+        return self._shown
+
+    @property
+    def _shown(self) -> Iterable[str]:
         faces, rounds = self.roll.get("faces"), self.roll["results"]
-        if faces and rounds:
+        if not faces:
+            return map(str, self.totals)
+        if rounds := rounds or (self.thrown and self.thrown._each_result()):
             return (_listed(faces[value - 1] for value in result["dice"]) for result in rounds)
-        if faces and self.roll["notation"] == f"1d{len(faces)}":
+        if self.roll["notation"].startswith("1d"):
             return (faces[total - 1] for total in self.totals)
-        return map(str, self.totals)
+        return ["…"] if self.totals else []
 
     @property
     def outcome(self) -> str:
-        separator = "; " if self.roll.get("faces") else ", "
+        separator = "; " if self.roll.keys() & {"faces", "bands"} else ", "
         return _listed(self.results, separator) or self.language.text(f"roll.{self.roll['omitted']}")
 
     @property
@@ -99,14 +114,14 @@ class RollLine:
         if self.roll["rounds"] != 1 or not self.roll["results"]:
             return None
         listed = _listed(map(_die_text, marked_dice(self.roll, self.roll["results"][0])))
-        return None if listed == self.outcome else listed
+        return None if [listed] == list(self._shown) else listed
 
     def markdown(self) -> str:
         story, outcome = _escaped(_MARKUP_IN_A_LINE, self.story), _escaped(_MARKUP, self.outcome)
         return f"{story} **{outcome}** ([{self._number}]({self.roll['url']}))".lstrip()
 
     def bbcode(self) -> str:
-        story, outcome = (_one_line(text).translate(_BRACKETS) for text in (self.story, self.outcome))
+        story, outcome = (one_line(text).translate(_BRACKETS) for text in (self.story, self.outcome))
         return f"{story} [b]{outcome}[/b] ([url={self.roll['url']}]{self._number}[/url])".lstrip()
 
     @property
@@ -125,10 +140,10 @@ def _listed(items: Iterable[str], separator: str = ", ") -> str:
 
 
 def _escaped(markup: str, text: str) -> str:
-    return re.sub(markup, lambda found: f"{found[0][:-1]}\\{found[0][-1]}", _one_line(text))
+    return re.sub(markup, lambda found: f"{found[0][:-1]}\\{found[0][-1]}", one_line(text))
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(text.split())
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from terning import dice
+from terning.dice.bands import BandError, check_overlap
 from terning.dice.stream import SEED_BYTES, client_commit, server_commit
 from terning.records.entries import Entry, Kind
 from terning.records.fields import (
@@ -133,6 +134,10 @@ class FirstBody(Body):
         self.settings.check()
         if text and text.faces and not faces_fit(self.settings.parsed, text.faces):
             raise AuditError(f"its {len(text.faces)} named faces do not fit {self.settings.notation}")
+        try:
+            check_overlap(text.bands or () if text else ())
+        except BandError as error:
+            raise AuditError(f"two of its bands hold the total {error.params['total']}") from None
         return None
 
 
