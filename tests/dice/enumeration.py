@@ -9,14 +9,22 @@ from itertools import permutations, product
 from math import prod
 
 from terning.dice import tree
-from tests.dice.literal import calculate, dropped_indices, meets, worth
+from tests.dice.literal import calculate, dropped_indices, meets, most_alike, worth
 
 UNLIKELY = Fraction(1, 10**6)
 
 
 def enumerate_odds(node):
     if isinstance(node, tree.DiceTerm):
-        return _term(node)
+        chances = Counter()
+        for count, chance in (enumerate_odds(node.rolled) if node.rolled else {node.count: 1}).items():
+            chances.update({total: chance * each for total, each in _term(node, count).items()})
+        return chances
+    if isinstance(node, tree.Alike):
+        chances = Counter()
+        for pool, chance in _pools(node.operand, node.operand.count).items():
+            chances[most_alike(pool)] += chance
+        return chances
     if isinstance(node, tree.Number):
         return {node.value: Fraction(1)}
     chances = Counter()
@@ -33,20 +41,24 @@ def _kept(selection, values):
     return [value for index, value in enumerate(values) if index not in dropped]
 
 
-def _term(dice):
+def _term(dice, count):
     if dice.unique:
         sums = Counter(map(sum, permutations(dice.faces, dice.count)))
         return {total: Fraction(ways, sums.total()) for total, ways in sums.items()}
+    chances = Counter()
+    for pool, chance in _pools(dice, count).items():
+        chances[sum(worth(dice, value) for value in _kept(dice.selection, pool))] += chance
+    return chances
+
+
+def _pools(dice, count):
     pools, chains = {(): Fraction(1)}, _chains(dice)
-    for _ in range(dice.count):
+    for _ in range(count):
         larger = Counter()
         for (pool, chance), (chain, chain_chance) in product(pools.items(), chains.items()):
             larger[tuple(sorted(pool + chain))] += chance * chain_chance
         pools = _likely(larger) if _is_endless(dice) else larger
-    chances = Counter()
-    for pool, chance in pools.items():
-        chances[sum(worth(dice, value) for value in _kept(dice.selection, pool))] += chance
-    return chances
+    return pools
 
 
 def _is_endless(dice):

@@ -9,6 +9,7 @@ import orjson
 
 from terning.dice import NotationError, Reading, explain, odds, parse, roll
 from terning.dice.parser.scanner import unify
+from terning.dice.tree import dice_terms
 from tests.dice.enumeration import enumerate_odds
 from tests.dice.examples import NOTICES
 from tests.dice.literal import LiteralRoll
@@ -78,6 +79,9 @@ def check_roll(notation, rounds, seed, held=()):
     )
     assert rolled.results() == list(rolled._each_result()) == literal.results
     assert (rolled.draws, rolled.digest) == (literal.draws, literal.digest)
+    for term, pools in zip(dice_terms(notation._tree), literal.terms, strict=True):
+        for pool in pools:
+            assert term.first_batch([die.drawn[-1] for die in pool]) == sum(not die.parent for die in pool)
     assert notation.min is None or notation.min <= min(literal.totals)
     assert notation.max is None or notation.max >= max(literal.totals)
     return rolled, literal

@@ -31,6 +31,10 @@ def meets(comparison, value):
     ) in comparison.symbol
 
 
+def shown(dice, face):
+    return dice.values[face - 1] if dice.values else face
+
+
 def worth(dice, value):
     if dice.success is None:
         return value
@@ -104,7 +108,7 @@ class LiteralRoll:
             self.rejected_words += 1
         self.faces.append(word % sides + 1)
         self.draws[-1][0] += 1
-        return self.faces[-1] - 2 * dice.fate
+        return shown(dice, self.faces[-1])
 
     def reroll(self, dice, batch):
         while dice.reroll:
@@ -126,14 +130,15 @@ class LiteralRoll:
         return [Die(number, [item]) for number, items in enumerate(lists) for item in items[: dice.count]]
 
     def throw(self, dice):
+        counts = self.evaluate(dice.rolled) if dice.rolled else [dice.count] * self.rounds
         self.draws.append([0, dice.sides])
         if dice.unique:
             return self.deal(dice)
         first = sum(len(term[0]) for term in self.terms)
         batch = [
-            Die(number, [self.held[at] - 2 * dice.fate if at in self.held else self.draw(dice)])
-            for number in range(self.rounds)
-            for at in range(first, first + dice.count)
+            Die(number, [shown(dice, self.held[at]) if at in self.held else self.draw(dice)])
+            for number, size in enumerate(counts)
+            for at in range(first, first + size)
         ]
         thrown, explosion = [], dice.explosion
         while batch:
@@ -191,12 +196,19 @@ class LiteralRoll:
     def evaluate(self, node):
         if isinstance(node, tree.DiceTerm):
             return self.term(node)
+        if isinstance(node, tree.Alike):
+            self.term(node.operand)
+            return [most_alike([die.value for die in pool]) for pool in self.terms[-1]]
         if isinstance(node, tree.Number):
             return [node.value] * self.rounds
         if isinstance(node, tree.Group):
             return self.group(node)
         operands = [self.evaluate(child) for child in tree.children(node)]
         return [calculate(node, values) for values in zip(*operands, strict=True)]
+
+
+def most_alike(values):
+    return max(map(values.count, values))
 
 
 def calculate(node, values):

@@ -13,6 +13,7 @@ _PRINTABLE_TOKENS = """
     r ro rr ! !! !p !o kh kl dh dl -L -H min max >= <= > < = <> e cs cf df s u ds t mi xo
     floor( ceil( round( abs( min( max( /r roll [fire] adv attack 🎲 0d6 2d1 d0 (1+2) [[3]] .5 &{tracker}
     /gmr count( x3 k1 t8 d1 højeste @str gte( ternary( type=cold
+    alike( alike(5d6) d{ .. 3d{0,0,1} d{0..9} d{-2,5,-1000000} d{-9999..0} (1d4)d (1d3-1)d6 )d6 =-1 …
 """
 TOKENS = [
     *_PRINTABLE_TOKENS.split(),
@@ -23,7 +24,11 @@ TOKENS = [
 def near_notation():
     """Text that is mostly wrong, but wrong in the ways that get far into the parser."""
     tails = st.lists(st.sampled_from(TOKENS), max_size=8).map("".join)
-    return st.builds(str.__add__, st.sampled_from(["", "4d6", "1d20", "(2dF", "{d4,3d6", "{3d6+1}"]), tails)
+    return st.builds(
+        str.__add__,
+        st.sampled_from(["", "4d6", "1d20", "(2dF", "{d4,3d6", "{3d6+1}", "2d{0,", "(d4)d6"]),
+        tails,
+    )
 
 
 def _accepted(text):
@@ -46,7 +51,7 @@ def dice_terms(draw, max_count=4, max_sides=8, explode=True):
     count, fate = draw(st.integers(1, max_count)), draw(st.integers(0, 5)) == 5
     sides = 1 if fate else draw(st.integers(2, max_sides))
     face = st.integers(0 if fate else 1, sides)
-    trigger = st.just("") | face.map(str) | st.builds("{}{}".format, COMPARATORS, face)
+    trigger = st.just("") | face.map(str) | st.builds("{}{}".format, COMPARATORS, face | st.just(-1))
     reroll = st.builds("{}{}".format, st.sampled_from(["ro", "rr", "r"]), trigger)
     explosion = st.builds("{}{}".format, st.sampled_from(["!", "!!", "!p", "!!p", "!o"]), trigger)
     failure = st.just("") | trigger.map("f{}".format)
@@ -60,13 +65,21 @@ def dice_terms(draw, max_count=4, max_sides=8, explode=True):
         st.builds(" {}{}{}{}".format, COMPARATORS, st.integers(-1, sides + 2), double, failure),
         reroll,
     ]
-    text = f"{count}d{'F' if fate else sides}"
+    values = st.lists(st.integers(-2, sides), min_size=2, max_size=4).map(
+        lambda each: ",".join(map(str, each))
+    )
+    own = (values | st.integers(-3, sides - 1).map(f"{{}}..{sides}".format)).map("{{{}}}".format)
+    rolled = st.sampled_from([f"(1d{count + 1}-1)", f"(1d2+{count - 1})", "(2d3>=3)", "((1d2)d{0,1})"])
+    how_many = draw(rolled) if draw(st.integers(0, 4)) == 4 else count
+    text = f"{how_many}d{'F' if fate else draw(own) if draw(st.integers(0, 3)) == 3 else sides}"
     if draw(st.integers(0, 9)) == 9 and _accepted(text + "u"):
         return text + "u"
     for modifier in modifiers:
         # Leaving out a modifier that is refused here wastes far fewer examples than starting again.
         if draw(st.integers(0, 2)) == 2 and _accepted(longer := text + draw(modifier)):
             text = longer
+    if draw(st.integers(0, 3)) == 3 and _accepted(f"alike({text})"):
+        return f"alike({text})"
     return text
 
 

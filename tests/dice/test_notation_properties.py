@@ -6,6 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from terning.dice import DIALECTS, NotationError, parse, parse_query, roll
+from terning.dice.tree import dice_terms as dice_terms_of
 from tests.dice.examples import examples
 from tests.dice.invariants import check_canonical_form, check_rewrite, check_roll, check_text
 from tests.dice.strategies import TOKENS, dice_terms, near_notation, notations
@@ -53,8 +54,10 @@ def test_an_expression_equals_the_die_by_die_oracle(notation, rounds, seed):
         "mean_die": sum(counted) / len(counted) if counted else None,
         "mean_total": sum(literal.totals) / rounds,
     }
-    draws = zip(literal.draws, notation.terms, strict=True)
-    sizes = [None if "u" in term.notation else sides for (drawn, sides), term in draws for _ in range(drawn)]
+    draws = zip(literal.draws, dice_terms_of(notation._tree), strict=True)
+    sizes = [
+        None if term.unique or term.custom else sides for (drawn, sides), term in draws for _ in range(drawn)
+    ]
     seen = Counter(zip(sizes, literal.faces, strict=True))
     expected = {sides: [seen[sides, face] for face in range(1, sides + 1)] for sides in sizes if sides}
     assert {sides: counts.tolist() for sides, counts in rolled.face_counts().items()} == expected
@@ -79,7 +82,7 @@ def test_held_dice_stay_and_draw_nothing(notation, seed, data):
     rolled, _ = check_roll(notation, 1, seed, held)
 
     assert all(rolled.first_faces()[position] == face for position, face in held)
-    assert sum(counts.sum() for counts in rolled.face_counts().values()) == len(faces) - len(held)
+    assert sum(drawn for drawn, _ in rolled.draws) == len(faces) - len(held)
 
 
 @examples(60)

@@ -62,6 +62,18 @@ def test_each_mix_of_modifiers_equals_enumeration(reroll, explosion, clamp, sele
         ("9d10>=7ds10f1", lambda: 9 @ d(10).map(lambda face: (face >= 7) + (face == 10) - (face == 1))),
         ("6d49u", lambda: icepool.Deck(range(1, 50)).deal(6).sum()),
         ("17d20u", lambda: icepool.Deck(range(1, 21)).deal(17).sum()),
+        ("25d{0,0,1,1,2}", lambda: 25 @ icepool.Die([0, 0, 1, 1, 2])),
+        ("9d{-4..5}kh4", lambda: (d(10) - 5).highest(9, 4)),
+        ("12d{-1000000,1,999}", lambda: 12 @ icepool.Die([-1000000, 1, 999])),
+        ("200d{0,1000000}", lambda: 200 @ icepool.Die([0, 1000000])),
+        ("alike(30d6)", lambda: d(6).pool(30).largest_count()),
+        ("alike(7d100)", lambda: d(100).pool(7).largest_count()),
+        ("alike(12d{0,0,0,1,1,2,7})", lambda: icepool.Die([0, 0, 0, 1, 1, 2, 7]).pool(12).largest_count()),
+        ("alike(9d8ro1max6)", lambda: d(8).reroll([1], depth=1).clip(None, 6).pool(9).largest_count()),
+        ("(3d6-3)d10", lambda: (3 @ d(6) - 3) @ d(10)),
+        ("((1d4)d4)d4", lambda: (d(4) @ d(4)) @ d(4)),
+        ("(2d10)d6>=4", lambda: (2 @ d(10)) @ d(6).map(lambda face: int(face >= 4))),
+        ("(1d8+2)d6kh3", lambda: (d(8) + 2).map(lambda count: d(6).highest(count, 3))),
         ("30dF", lambda: 30 @ (d(3) - 2)),
         ("5d6*3d8/2d4", lambda: (5 @ d(6)) * (3 @ d(8)) // (2 @ d(4))),
         ("{3d6,2d10,1d20,4d4}kh2", lambda: icepool.highest(3 @ d(6), 2 @ d(10), d(20), 4 @ d(4), keep=2)),
@@ -79,6 +91,9 @@ def test_larger_dice_equal_icepool(notation, oracle):
     [
         ("10d6!", lambda: 10 @ d(6).explode(depth=22)),
         ("3d6!>=5", lambda: 3 @ d(6).explode([5, 6], depth=36)),
+        ("(1d4-1)d6!", lambda: (d(4) - 1) @ d(6).explode(depth=22)),
+        ("(min(1d6!,200))d2", lambda: d(6).explode(depth=34).clip(None, 200) @ d(2)),
+        ("3d{-5,0,0,0,0,2}!", lambda: 3 @ icepool.Die([-5, 0, 0, 0, 0, 2]).explode(depth=22)),
         ("6d10!!kh3", lambda: d(10).explode(depth=17).highest(6, 3)),
         (
             "{1d8!,1d6!}kh1-1d4!",
@@ -98,6 +113,7 @@ def test_the_figures_from_school():
     two, three, four = odds("2d6"), odds("3d6"), odds("4T6")
     assert (two.outcomes, two.ways[7], two.ways[2], two.ways[12]) == (36, 6, 1, 1)
     assert (three.outcomes, *(three.ways[total] for total in (10, 11, 3, 18))) == (216, 27, 27, 1, 1)
+    assert (odds("alike(5d6)=5").ways[1], odds("alike(5d6)=5").outcomes) == (6, 7776)
     assert odds("3T20").mean == 31.5
     assert max(four.ways, key=four.ways.get) == 14
     assert list(odds("1T6-5").ways) == [-4, -3, -2, -1, 0, 1]
@@ -171,6 +187,8 @@ def test_explosions_are_cut_where_less_than_a_trillionth_remains(notation):
         ("(1d6!)=6", 0, 0, 0),
         ("1dF!<0", None, 1, 0),
         ("3d6!1>=5", 0, 3, Fraction(6, 5)),
+        ("(1d4-1)d6!", 0, None, Fraction(63, 10)),
+        ("(min(1d6!,200))d2", 1, 400, None),
         ("1d6rr6!", 1, 5, 3),
     ],
 )
@@ -182,7 +200,18 @@ def test_the_range_takes_in_what_lies_past_the_cut(notation, low, high, mean):
 
 @pytest.mark.parametrize(
     "text",
-    ["1000d1000", "1000d10000", "1000d100kh500", "1d100!>=2", "1d10000*1d10000", "{1d2*1000000,1d2,1d2}kh2"],
+    [
+        "1000d1000",
+        "1000d10000",
+        "1000d100kh500",
+        "1d100!>=2",
+        "1d10000*1d10000",
+        "{1d2*1000000,1d2,1d2}kh2",
+        "alike(1000d6)",
+        "(1d999)d1000",
+        "1000d{0,1,1000000}",
+        "4d{0,1,1000000}kh3",
+    ],
 )
 def test_costly_odds_are_refused_before_any_counting_and_still_roll(text, monkeypatch):
     monkeypatch.setattr(plans.Distribution, "__init__", lambda *_: pytest.fail("Counting began."))

@@ -20,8 +20,11 @@ READINGS = {
     "1d100<45": ["1d100<=45", "1d100<=44"],
     "2d6r2+1d8r1": ["2d6ro2+1d8ro1", "2d6ro<=2+1d8ro1", "2d6rr2+1d8rr1"],
     "4d6kh3r1": ["4d6ro1kh3", "4d6rr1kh3"],
-    "T66+1": ["(10*T6+T6)+1"],
-    "2d66kh1": ["2d(66)kh1"],
+    "T66+1": ["(10*T6+T6)+1", "T{1..66}+1"],
+    "2d66kh1": ["2d{1..66}kh1"],
+    "1d666": ["100*d6+10*d6+d6", "1d{1..666}"],
+    "(1d4)d66": ["(1d4)d{1..66}"],
+    "3d{0,0,1}>=1": ["(3d{0,0,1})>=1", "count(3d{0,0,1}>=1)"],
     "d20 x2": [("d20", 2), "d20*2"],
     "4d6kh3x6": [("4d6kh3", 6), "4d6kh3*6"],
     "1d20+5 x 3 angreb": [("1d20+5 # angreb", 3), "(1d20+5)*3 # angreb"],
@@ -112,9 +115,9 @@ def test_a_form_never_loses_a_modifier_among_words(dialect):
 
 
 def test_a_count_is_in_doubt_where_a_test_of_the_total_could_go_either_way():
-    dice = [f"{count}d{sides}" for count, sides in product((2, 3, 4), (4, 6, 10, "F"))]
+    dice = [f"{count}d{sides}" for count, sides in product((2, 3, 4), (4, 6, 10, "F", "{0,0,1,5}"))]
     for pool, symbol, target in product(dice, (">=", "<=", "=", "<>"), range(10)):
-        if target in ((0,) if "F" in pool else range(2, int(pool[2:]))):
+        if target in (range(2, int(pool[2:])) if pool[2:].isdigit() else (0,) if "F" in pool else (1,)):
             chance = odds(f"({pool}){symbol}{target}").mean_exact
             assert bool(parse(f"{pool}{symbol}{target}", strict=False).notices) == (1 <= 20 * chance <= 19)
 

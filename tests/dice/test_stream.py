@@ -128,7 +128,7 @@ def test_each_roll_gets_a_fresh_seed_that_repeats_it():
         ("3d6", {"held": [(0, 1), (0, 1)]}, "twice"),
         ("2d6", {"held": [(0, 1), (1, 1)]}, "every die"),
         ("2d6!", {"held": [(0, 1)]}, "no reroll, explosion"),
-        ("2d6u", {"held": [(0, 1)]}, "explosion or u"),
+        ("2d6u", {"held": [(0, 1)]}, "rolled count or u"),
         ("2d6", {"held": [(0, 1)], "rounds": 2}, "one round"),
     ],
 )

@@ -2,9 +2,8 @@
 
 /** @import { DiceTerm, Expression, Selection, Trigger } from "./syntax.js" */
 
-import { isRounding } from "./notation.js";
-import { divide, sumOf } from "./total.js";
-import { matches, valuesOf } from "./triggers.js";
+import { divide, isRounding, sumOf } from "./total.js";
+import { matches, valueRange, valuesOf } from "./triggers.js";
 
 /** @typedef {[low: number, high: number]} Interval */
 
@@ -17,11 +16,12 @@ const HUGE = 2 ** 55;
 export function isComputable(tree) {
   /** @param {DiceTerm} term */
   function withAllowance(term) {
-    const reach = term.count * EXPLOSION_ALLOWANCE * Math.max(term.sides, term.min ?? 0);
+    const largest = Math.max(term.sides, ...valueRange(term).map(Math.abs), term.min ?? 0);
+    const reach = term.count * EXPLOSION_ALLOWANCE * largest;
     return span(termBounds(term).map((end) => (Number.isFinite(end) ? end : Math.sign(end) * reach)));
   }
   return (
-    !boundsOf(tree, termBounds, Infinity).some(Number.isNaN) &&
+    !boundsOf(tree).some(Number.isNaN) &&
     !boundsOf(tree, withAllowance, Number.MAX_SAFE_INTEGER).some(Number.isNaN)
   );
 }
@@ -65,9 +65,9 @@ export const keptOf = (select, pool) =>
 
 /**
  * NaN at both ends if some part may divide by zero or pass the limit.
- * @type {(node: Expression, ofTerm: (term: DiceTerm) => Interval, limit: number) => Interval}
+ * @type {(node: Expression, ofTerm?: (term: DiceTerm) => Interval, limit?: number) => Interval}
  */
-function boundsOf(node, ofTerm, limit) {
+export function boundsOf(node, ofTerm = termBounds, limit = Infinity) {
   const parts = childrenOf(node).map((child) => boundsOf(child, ofTerm, limit));
   if (parts.flat().some(Number.isNaN)) return [NaN, NaN];
   const interval = node.type === "dice" ? ofTerm(node) : combine(node, parts);
@@ -79,10 +79,14 @@ function boundsOf(node, ofTerm, limit) {
  * @type {(node: Expression) => readonly Expression[]}
  */
 export function childrenOf(node) {
+  if (node.type === "dice") return node.rolled ? [node.rolled] : [];
   if (node.type === "binary") return [node.left, node.right];
   if (node.type === "call" && isRounding(node.name)) return childrenOf(node.of[0]);
   return "of" in node ? [node.of].flat() : [];
 }
+
+/** The node and all below it. @type {(node: Expression) => Expression[]} */
+export const nodesOf = (node) => [node, ...childrenOf(node).flatMap(nodesOf)];
 
 /** @type {(node: Exclude<Expression, DiceTerm>, parts: Interval[]) => Interval} */
 function combine(node, parts) {
@@ -107,6 +111,10 @@ function combine(node, parts) {
     }
     case "call":
       if (isRounding(node.name)) return over(first, second, node.name);
+      if (node.name === "alike") {
+        const { count, sides } = /** @type {DiceTerm} */ (node.of[0]);
+        return [Math.ceil(count / sides), count];
+      }
       if (node.name === "abs") return [Math.max(low, -high, 0), Math.max(high, -low)];
       return fromEnds((ends) => ends[node.name === "min" ? 0 : ends.length - 1]);
   }
@@ -132,21 +140,20 @@ function over(dividend, divisor, rounding) {
 
 /** @type {(term: DiceTerm) => Interval} */
 function termBounds(term) {
-  const { count, sides, explode, select, success } = term;
+  const { fewest, count, sides, explode, select, success } = term;
   if (term.unique) return [(count * (count + 1)) / 2, (count * (2 * sides - count + 1)) / 2];
   const grows = explode && !explode.compound;
   if (grows && !select)
     return times(
-      [count, count],
+      [fewest, count],
       chainBounds(term, (value) => score(term, clamp(term, value))),
     );
   const die = dieBounds(term);
   const scores = success
     ? tellingValues(die, Object.values(success)).map((value) => score(term, value))
     : die;
-  const kept = keptOf(select, count);
   const extra = grows && !select?.keep ? (explode.once ? count : Infinity) : 0;
-  return times([kept, kept + extra], span(scores));
+  return times([keptOf(select, fewest), keptOf(select, count) + extra], span(scores));
 }
 
 /** @type {(term: DiceTerm, value: number) => number} */

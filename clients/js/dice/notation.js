@@ -1,18 +1,22 @@
 /** Reads canonical notation, the form that is signed, into a frozen tree. */
 
-/** @import { Comparator, DiceTerm, Expression, Notation, Selection, Trigger } from "./syntax.js" */
+/** @import { Comparator, DiceTerm, Die, Expression, Notation, Selection, Trigger } from "./syntax.js" */
 
 import { NotationError } from "../errors.js";
+import { boundsOf } from "./bounds.js";
 import { lastOperand, spell } from "./spelling.js";
+import { isRounding } from "./total.js";
 import { expectedThrows, MAX_THROWS_PER_DIE, valueRange } from "./triggers.js";
 
 const MAX_LENGTH = 500;
 const MAX_NUMBER = 1_000_000;
 const MAX_SIDES = 10_000;
+const MAX_LISTED_VALUES = 100;
 const MAX_DICE = 1_000;
 
-/** @param {string} name */
-export const isRounding = (name) => name === "floor" || name === "ceil" || name === "round";
+const ONE_DIE = /^1d(?:F|\d+|\{[^}]*\})/;
+const SIGNED_TRIGGER = /[a-z!][<>=]+-/;
+const ORDINARY = { fate: false, custom: false, listed: null, offset: 0 };
 
 /**
  * @param {string} text
@@ -26,7 +30,9 @@ export function parseCanonical(text) {
   const { terms } = reader;
   const dice = terms.reduce((sum, { count }) => sum + count, 0);
   reader.require(dice >= 1 && dice <= MAX_DICE, `1 to ${MAX_DICE} dice`);
-  const holdable = terms.every(({ rerolls, explode, unique }) => !(rerolls.length || explode || unique));
+  const holdable = terms.every(
+    (term) => !(term.rerolls.length || term.explode || term.unique || term.rolled),
+  );
   return frozen({ canonical: spell(tree), tree, terms, dice, holdable });
 }
 
@@ -45,6 +51,10 @@ function frozen(value) {
 
 /** @type {(select: Selection | null, count: number) => boolean} */
 const fits = (select, count) => !select || select.n + select.dropHigh + select.dropLow <= count;
+
+/** @param {Expression} node */
+const canBeAlike = (node) =>
+  node.type === "dice" && !(node.rolled || node.unique || node.explode || node.select || node.success);
 
 /** One method for each rule of the grammar. */
 class NotationReader {
@@ -87,11 +97,15 @@ class NotationReader {
     return value;
   }
 
+  signedNumber() {
+    return this.take("-") ? 0 - this.number() : this.number();
+  }
+
   /** @returns {Trigger | null} */
   comparison() {
     /** @type {Comparator | undefined} */
     const cmp = this.take(">=", "<=", "<>", ">", "<", "=");
-    return cmp ? { cmp, value: this.take("-") ? 0 - this.number() : this.number() } : null;
+    return cmp ? { cmp, value: this.signedNumber() } : null;
   }
 
   /** @type {(byDefault?: number) => Trigger} */
@@ -119,7 +133,7 @@ class NotationReader {
     if (last.type !== "dice" || !last.success || terms.some((term) => term !== last && term.success))
       return null;
     const { trigger } = last.success;
-    const die = last.fate ? "1dF" : `1d${last.sides}`;
+    const die = ONE_DIE.exec(last.notation)?.[0];
     const counted = `${die}${trigger.cmp}${trigger.value}`;
     // A term in parentheses has left no trace in the tree, but the text then ends in a bracket.
     if (last.notation !== counted || !this.text.endsWith(counted, this.at)) return null;
@@ -150,19 +164,27 @@ class NotationReader {
       this.require(of.length > 1, "several expressions in the braces");
       return { type: "group", of, select: this.selection() };
     }
-    const name = this.take("floor", "ceil", "round", "abs", "min", "max");
-    if (this.take("(")) {
-      const of = this.list(")");
-      this.require(of.length === 1 || name === "min" || name === "max", "one expression in the brackets");
-      if (!name) return of[0].type === "binary" ? { ...of[0], enclosed: true } : of[0];
-      const divides = of[0].type === "binary" && of[0].op === "/";
-      this.require(divides || !isRounding(name), `a division in ${name}`);
-      return { type: "call", name, of };
+    const [start, earlier] = [this.at, this.terms.length];
+    const node = this.bracketed() ?? { type: "number", value: this.number() };
+    if (!this.take("d")) return node;
+    this.require(node.type === "number" || this.terms.length > earlier, "dice in a count in brackets");
+    return this.dice(node, start);
+  }
+
+  /** @returns {Expression | null} */
+  bracketed() {
+    const name = this.take("floor", "ceil", "round", "abs", "min", "max", "alike");
+    if (!this.take("(")) {
+      this.require(!name, "(");
+      return null;
     }
-    this.require(!name, "(");
-    const start = this.at;
-    const value = this.number();
-    return this.take("d") ? this.dice(value, start) : { type: "number", value };
+    const of = this.list(")");
+    const [first] = of;
+    this.require(of.length === 1 || name === "min" || name === "max", "one expression in the brackets");
+    if (!name) return first.type === "binary" ? { ...first, enclosed: true } : first;
+    this.require((first.type === "binary" && first.op === "/") || !isRounding(name), `a division in ${name}`);
+    this.require(name !== "alike" || canBeAlike(first), "dice with at most rerolls, min and max in alike");
+    return { type: "call", name, of };
   }
 
   /** @param {string} closing */
@@ -173,21 +195,45 @@ class NotationReader {
     return members;
   }
 
-  /** @type {(count: number, start: number) => DiceTerm} */
-  dice(count, start) {
-    const fate = Boolean(this.take("F"));
-    const sides = fate ? 3 : this.number();
-    this.require(count >= 1 && sides >= 2 && sides <= MAX_SIDES, `dice with 2 to ${MAX_SIDES} sides`);
-    const unique = !fate && Boolean(this.take("u"));
-    this.require(!unique || count <= sides, "no more different faces than sides");
+  /** @returns {Die} */
+  die() {
+    if (this.take("F")) return { ...ORDINARY, sides: 3, fate: true, offset: -2 };
+    if (!this.take("{")) return { ...ORDINARY, sides: this.number() };
+    const runs = [];
+    do {
+      const first = this.signedNumber();
+      runs.push({ first, length: (this.take("..") ? this.signedNumber() : first) - first + 1 });
+    } while (this.take(","));
+    this.require(this.take("}") && runs.every(({ length }) => length > 0), "values or rising runs, and }");
+    const sides = runs.reduce((sum, { length }) => sum + length, 0);
+    const offset = runs[0].first - 1;
+    const run = { ...ORDINARY, sides, custom: offset !== 0, offset };
+    if (runs.length === 1) return run;
+    this.require(sides <= MAX_LISTED_VALUES, `at most ${MAX_LISTED_VALUES} values`);
+    const listed = runs.flatMap(({ first, length }) => Array.from({ length }, (_, nth) => first + nth));
+    const rises = listed.every((value, nth) => value === offset + nth + 1);
+    return rises ? run : { ...ORDINARY, sides, custom: true, listed };
+  }
+
+  /** @type {(howMany: Expression, start: number) => DiceTerm} */
+  dice(howMany, start) {
+    const rolled = howMany.type === "number" ? null : howMany;
+    const [fewest, count] = boundsOf(howMany);
+    this.require(fewest >= 0 && count >= 1 && count <= MAX_DICE, `a count within 0 to ${MAX_DICE}`);
+    const die = this.die();
+    this.require(die.sides >= 2 && die.sides <= MAX_SIDES, `dice with 2 to ${MAX_SIDES} sides`);
+    const unique = !(die.fate || die.custom || rolled) && Boolean(this.take("u"));
+    this.require(!unique || count <= die.sides, "no more different faces than sides");
+    const head = this.at;
     const modifiers = unique
       ? { rerolls: [], explode: null, min: null, max: null, select: null, success: null }
-      : this.modifiers(...valueRange({ fate, sides }));
+      : this.modifiers(...valueRange(die));
+    this.require(die.custom || !SIGNED_TRIGGER.test(this.text.slice(head, this.at)), "triggers with no sign");
     const notation = this.text.slice(start, this.at);
     /** @type {DiceTerm} */
-    const term = { type: "dice", notation, count, sides, fate, unique, ...modifiers };
+    const term = { type: "dice", notation, rolled, fewest, count, ...die, unique, ...modifiers };
     this.require(expectedThrows(term) <= MAX_THROWS_PER_DIE, "rerolls and explosions that come to an end");
-    this.require(term.explode || fits(term.select, count), "no more dice kept or dropped than are thrown");
+    this.require(term.explode || fits(term.select, fewest), "no more dice kept or dropped than are thrown");
     this.terms.push(term);
     return term;
   }

@@ -3,7 +3,8 @@
 /** @import { DiceTerm } from "./syntax.js" */
 /** @import { FaceStream } from "./stream.js" */
 
-import { faceOffset, matches } from "./triggers.js";
+import { sumOf } from "./total.js";
+import { matches, valueAt } from "./triggers.js";
 
 /**
  * @typedef {object} Pool A term's dice in one round, before any select.
@@ -13,16 +14,16 @@ import { faceOffset, matches } from "./triggers.js";
 
 /**
  * @param {DiceTerm} term
- * @param {number} rounds
+ * @param {number[]} counts How many dice each round starts with.
  * @param {Map<number, number>} held Faces, by their place in the term.
  * @param {FaceStream} stream
  * @returns {Promise<Pool[]>}
  */
-export async function throwTerm(term, rounds, held, stream) {
-  if (term.unique) return drawDifferent(term, rounds, stream);
+export async function throwTerm(term, counts, held, stream) {
+  if (term.unique) return drawDifferent(term, counts.length, stream);
   const thrown = new TermThrow(term, stream);
-  await thrown.run(rounds, held);
-  return thrown.pools(rounds);
+  await thrown.run(sumOf(counts), held);
+  return thrown.pools(counts);
 }
 
 /** @type {(term: DiceTerm, rounds: number, stream: FaceStream) => Promise<Pool[]>} */
@@ -60,16 +61,15 @@ class TermThrow {
   /** @param {number} count */
   async draw(count) {
     const faces = await this.stream.draw(count, this.term.sides);
-    const offset = faceOffset(this.term);
-    return offset ? faces.map((face) => face - offset) : faces;
+    const { term } = this;
+    return term.fate || term.custom ? faces.map((face) => valueAt(term, face)) : faces;
   }
 
-  /** @type {(rounds: number, held: Map<number, number>) => Promise<void>} */
-  async run(rounds, held) {
-    const { count, explode, rerolls } = this.term;
-    const first = count * rounds;
+  /** @type {(first: number, held: Map<number, number>) => Promise<void>} */
+  async run(first, held) {
+    const { explode, rerolls } = this.term;
     const values = await this.draw(first - held.size);
-    for (const [place, face] of held) values.splice(place, 0, face - faceOffset(this.term));
+    for (const [place, face] of held) values.splice(place, 0, valueAt(this.term, face));
     this.values = values;
     if (!explode && !rerolls.length) return;
 
@@ -101,25 +101,27 @@ class TermThrow {
     }
   }
 
-  /** @param {number} rounds */
-  pools(rounds) {
-    const { count, explode } = this.term;
+  /** @param {number[]} counts */
+  pools(counts) {
+    const { explode } = this.term;
+    const first = sumOf(counts);
+    const [starts, roundOf] = [[0], new Uint16Array(first)];
     /** @type {Pool[]} */
-    const pools = Array.from({ length: rounds }, (_, round) => ({
-      values: this.values.slice(round * count, (round + 1) * count),
-      drawn: new Map(),
-    }));
-    const first = count * rounds;
+    const pools = counts.map((count, round) => {
+      starts.push(starts[round] + count);
+      roundOf.fill(round, starts[round], starts[round + 1]);
+      return { values: this.values.slice(starts[round], starts[round + 1]), drawn: new Map() };
+    });
     for (const [die, history] of this.rerolled) {
-      if (die < first) pools[Math.floor(die / count)].drawn.set(die % count, history);
+      if (die < first) pools[roundOf[die]].drawn.set(die - starts[roundOf[die]], history);
     }
     this.origins.forEach((origin, nth) => {
-      const { values, drawn } = pools[Math.floor(origin / count)];
+      const { values, drawn } = pools[roundOf[origin]];
       const natural = this.values[first + nth];
       const history = this.rerolled.get(first + nth);
       const value = explode?.penetrate ? natural - 1 : natural;
       if (explode?.compound) {
-        const place = origin % count;
+        const place = origin - starts[roundOf[origin]];
         const chain = drawn.get(place) ?? [values[place]];
         chain.push(...(history ?? [natural]));
         drawn.set(place, chain);

@@ -3,15 +3,16 @@
 /** @import * as Public from "../types/terning.js" */
 /** @import { Held, Result, Summary } from "../types/terning.js" */
 /** @import { Pool } from "./pool.js" */
-/** @import { Notation } from "./syntax.js" */
+/** @import { DiceTerm, Notation } from "./syntax.js" */
 
 import { sha256 } from "../bytes.js";
 import { NotationError } from "../errors.js";
+import { nodesOf } from "./bounds.js";
 import { parseCanonical } from "./notation.js";
 import { throwTerm } from "./pool.js";
 import { FaceStream } from "./stream.js";
-import { resultOf, sumOf } from "./total.js";
-import { expectedThrows, faceOffset } from "./triggers.js";
+import { resultOf, sumOf, totalOf } from "./total.js";
+import { expectedThrows, faceOf } from "./triggers.js";
 import { parse } from "./typed.js";
 
 const MAX_ROUNDS = 10_000;
@@ -35,12 +36,13 @@ export function heldFaces({ notation, results }, positions) {
 
 /**
  * The faces as they were drawn, before any clamp, of a round whose dice can be held.
+ * Of faces that show the same value it gives the first.
  * @type {(notation: Notation, result: Result) => number[]}
  */
 export function firstFaces(notation, { dice, changed }) {
   const values = dice.slice();
   for (const { position, drawn } of changed) values[position] = drawn[0];
-  return termOfEachDie(notation).map((term, position) => values[position] + faceOffset(term));
+  return termOfEachDie(notation).map((term, position) => faceOf(term, values[position]));
 }
 
 /** @param {Notation} notation */
@@ -65,7 +67,8 @@ export function checkSetup(notation, rounds, held) {
   require(Math.floor(throws) <= MAX_THROWS_PER_ROLL, "the roll would take too many throws");
   if (!held.length) return;
 
-  require(notation.holdable && rounds === 1, "holding takes one round with no reroll, explosion or `u`");
+  require(notation.holdable &&
+    rounds === 1, "holding takes one round with no reroll, explosion, rolled count or `u`");
   require(held.length < notation.dice, "every die is held");
   const terms = termOfEachDie(notation);
   held.forEach(([position, face], nth) => {
@@ -88,18 +91,26 @@ export async function throwDice({ tree, terms }, rounds, held, stream) {
   for (const term of terms) {
     const own = held.filter(([position]) => position >= start && position < start + term.count);
     const before = stream.drawn.length;
-    thrown.push(await throwTerm(term, rounds, new Map(own.map(([at, face]) => [at - start, face])), stream));
+    const counts = countsOf(term, rounds, thrown);
+    thrown.push(await throwTerm(term, counts, new Map(own.map(([at, face]) => [at - start, face])), stream));
     draws.push([stream.drawn.length - before, term.sides]);
     start += term.count;
   }
-  const results = thrown[0].map((_, round) =>
-    resultOf(
-      tree,
-      thrown.map((pools) => pools[round]),
-    ),
-  );
-  return { results, draws };
+  return { results: byRound(thrown).map((pools) => resultOf(tree, pools)), draws };
 }
+
+/**
+ * How many dice each round starts with. A rolled count's own terms are the last that were thrown.
+ * @type {(term: DiceTerm, rounds: number, thrown: Pool[][]) => number[]}
+ */
+function countsOf({ rolled, count }, rounds, thrown) {
+  if (!rolled) return Array(rounds).fill(count);
+  const own = nodesOf(rolled).filter(({ type }) => type === "dice").length;
+  return byRound(thrown.slice(-own)).map((pools) => totalOf(rolled, pools));
+}
+
+/** From each term's pools to each round's. @param {Pool[][]} thrown */
+const byRound = (thrown) => thrown[0].map((_, round) => thrown.map((pools) => pools[round]));
 
 /** @type {(faces: number[], results: Result[]) => Promise<string>} */
 export function digestOf(faces, results) {

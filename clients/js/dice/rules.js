@@ -2,9 +2,8 @@
 
 /** @import { DiceTerm, Expression, Notation, Trigger } from "./syntax.js" */
 
-import { childrenOf, dieBounds, isComputable, keptOf, score, tellingValues } from "./bounds.js";
-import { isRounding } from "./notation.js";
-import { sumOf } from "./total.js";
+import { dieBounds, isComputable, keptOf, nodesOf, score, tellingValues } from "./bounds.js";
+import { isRounding, sumOf } from "./total.js";
 import { matches, valueRange, valuesOf } from "./triggers.js";
 
 const DIGIT_DICE = [66, 666];
@@ -18,13 +17,10 @@ export function faultOf({ tree, terms }) {
   return fault ?? (isComputable(tree) ? undefined : "it may divide by zero, or pass 2^53");
 }
 
-/** @type {(node: Expression) => Expression[]} */
-const nodesOf = (node) => [node, ...childrenOf(node).flatMap(nodesOf)];
-
 /** @param {Expression} node */
 function nodeFault(node) {
-  if (node.type === "group" || node.type === "dice") {
-    const pool = node.type === "group" ? node.of.length : node.count;
+  if ((node.type === "group" || node.type === "dice") && node.select) {
+    const pool = node.type === "group" ? node.of.length : node.fewest;
     const kept = keptOf(node.select, pool);
     if (kept < 1 || kept > pool) return "it must keep at least one, and at most all";
   }
@@ -52,7 +48,7 @@ function termFault(term) {
 function triggerFault(term, trigger, byDefault) {
   const faces = facesMatching(term, trigger);
   if (!faces.length) return `no face is ${trigger.cmp}${trigger.value}`;
-  if (faces.length === 1 && faces[0] === byDefault && ["<", ">"].includes(trigger.cmp))
+  if (faces.every((value) => value === byDefault) && ["<", ">"].includes(trigger.cmp))
     return `${trigger.cmp}${trigger.value} takes in only ${byDefault}`;
 }
 
@@ -72,11 +68,11 @@ function countFault(term, { trigger, double, failure }) {
 
 /**
  * Why people mean different things by the term, if they may. `count(…)` settles what a comparison does.
- * @type {(term: DiceTerm, place: {inCount: boolean, afterDice: boolean}) => string | undefined}
+ * @type {(term: DiceTerm, place: {inCount: boolean, afterDice: boolean, inBraces: boolean}) => string | undefined}
  */
-export function doubtOf(term, { inCount, afterDice }) {
+export function doubtOf(term, { inCount, afterDice, inBraces }) {
   const { count, sides, select, success } = term;
-  if (DIGIT_DICE.includes(sides)) return `a d${sides} may be one die, or a die for each digit`;
+  if (DIGIT_DICE.includes(sides) && !inBraces) return `a d${sides} may be one die, or a die for each digit`;
   if (afterDice && select?.keep && select.n === count)
     return "its keep may be meant for the dice before it too";
   if (success && !inCount && (hasConstantCount(term, success.trigger) || mayTestTotal(term, success.trigger)))
@@ -85,14 +81,14 @@ export function doubtOf(term, { inCount, afterDice }) {
 
 /**
  * Whether the dice are plain, and a test of their total would neither nearly always nor nearly never pass.
- * Fate dice are left to the server.
+ * Dice with other values than 1 and up are left to the server.
  * @type {(term: DiceTerm, trigger: Trigger) => boolean}
  */
 function mayTestTotal(term, trigger) {
-  const { count, sides, fate, rerolls, explode, min, max, select, success } = term;
-  const others = [...rerolls, explode, min, max, select, success?.double, success?.failure];
+  const { count, sides, fate, custom, rolled, rerolls, explode, min, max, select, success } = term;
+  const others = [rolled, ...rerolls, explode, min, max, select, success?.double, success?.failure];
   if (count < 2 || others.some((modifier) => modifier !== null)) return false;
-  if (fate) return true;
+  if (fate || custom) return true;
   const { value } = trigger;
   /** @param {number} total Up to the sides, where at most this total has C(total, count) ways. */
   function atMost(total) {

@@ -1,8 +1,8 @@
 /** From a tree to its canonical form, with just the parentheses that keep its meaning plain. */
 
-/** @import { DiceTerm, Expression, Selection, Trigger } from "./syntax.js" */
+/** @import { DiceTerm, Die, Expression, Selection, Trigger } from "./syntax.js" */
 
-import { valueRange } from "./triggers.js";
+import { valueRange, valuesOf } from "./triggers.js";
 
 // How tightly a node holds together. It takes parentheses where something tighter is needed.
 const [COMPARISON, SUM, PRODUCT, SIGNED, ATOM] = [0, 1, 2, 3, 4];
@@ -33,7 +33,7 @@ export function spell(tree, { letter = "d" } = {}) {
       case "number":
         return String(node.value);
       case "dice":
-        return `${node.count}${letter}${node.fate ? "F" : node.sides}${modifiersOf(node)}`;
+        return `${node.rolled ? `(${write(node.rolled)})` : node.count}${letter}${sidesOf(node)}${modifiersOf(node)}`;
       case "negate":
         return `-${operand(node.of, ATOM)}`;
       case "binary":
@@ -47,6 +47,12 @@ export function spell(tree, { letter = "d" } = {}) {
     }
   }
   return write(tree);
+}
+
+/** What follows the letter of a die. @param {Die} die */
+export function sidesOf(die) {
+  if (!die.custom) return die.fate ? "F" : String(die.sides);
+  return `{${die.listed || die.sides === 2 ? valuesOf(die).join(",") : valueRange(die).join("..")}}`;
 }
 
 /** @param {Expression} node */
@@ -64,7 +70,8 @@ function isCount(node) {
 /** @type {(node: Expression) => boolean} */
 function holdsCount(node) {
   if (node.type === "binary") return holdsCount(node.left) || holdsCount(node.right);
-  return "of" in node ? [node.of].flat().some(holdsCount) : isCount(node);
+  if (node.type === "dice") return isCount(node) || (node.rolled !== null && holdsCount(node.rolled));
+  return "of" in node && [node.of].flat().some(holdsCount);
 }
 
 /** @param {Expression} node */
@@ -89,7 +96,8 @@ export function lastOperand(node) {
  */
 function wouldCount(sum) {
   const last = lastOperand(sum);
-  if (last.type === "dice") return !last.unique && (last.count > 1 || modifiersOf(last) || holdsCount(sum));
+  if (last.type === "dice")
+    return !last.unique && (last.count > 1 || last.rolled || modifiersOf(last) || holdsCount(sum));
   if (last.type !== "group") return false;
   const { keep, n, dropHigh, dropLow } = last.select ?? { keep: null, n: 0, dropHigh: 0, dropLow: 0 };
   return (keep ? n : last.of.length - dropHigh - dropLow) > 1;
@@ -99,9 +107,11 @@ function wouldCount(sum) {
 function modifiersOf(term) {
   const { unique, explode, min, max, select, success } = term;
   if (unique) return "u";
-  const rerolls = [
-    ...new Set(term.rerolls.map(({ once, trigger }) => marked(once ? "ro" : "rr", trigger))),
-  ].join("");
+  // A Fate die's trigger has no sign. Its -1 is what a reroll means by default.
+  const named = term.rerolls.map(
+    ({ once, trigger }) => (once ? "ro" : "rr") + (term.fate && trigger.value < 0 ? "" : marked("", trigger)),
+  );
+  const rerolls = [...new Set(named)].join("");
   const shaping = (min === null ? "" : `min${min}`) + (max === null ? "" : `max${max}`) + selectionOf(select);
   const count = success
     ? comparisonOf(success.trigger) + marked("ds", success.double) + marked("f", success.failure)
@@ -118,14 +128,8 @@ function modifiersOf(term) {
 /** @param {Trigger} trigger */
 const comparisonOf = ({ cmp, value }) => `${cmp}${value}`;
 
-/**
- * A trigger has no sign. The one negative value is a Fate die's lowest, which a reroll means by default.
- * @type {(mark: string, trigger: Trigger | null) => string}
- */
-function marked(mark, trigger) {
-  if (!trigger) return "";
-  return trigger.value < 0 ? mark : mark + comparisonOf(trigger).replace(/^=/, "");
-}
+/** @type {(mark: string, trigger: Trigger | null) => string} */
+const marked = (mark, trigger) => (trigger ? mark + comparisonOf(trigger).replace(/^=(?!-)/, "") : "");
 
 /** @param {Selection | null} select */
 function selectionOf(select) {

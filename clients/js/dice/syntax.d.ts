@@ -15,13 +15,25 @@ export interface Selection {
   readonly dropLow: number;
 }
 
-export interface DiceTerm {
-  readonly type: "dice";
-  readonly notation: string;
-  readonly count: number;
-  /** A Fate die has 3. */
+export interface Die {
+  /** One for each value, so a Fate die has 3. */
   readonly sides: number;
   readonly fate: boolean;
+  /** Whether its values are written in braces. */
+  readonly custom: boolean;
+  /** Its values from face 1, unless they are a run. */
+  readonly listed: readonly number[] | null;
+  /** In a run, what a value has more than its face. */
+  readonly offset: number;
+}
+
+export interface DiceTerm extends Die {
+  readonly type: "dice";
+  readonly notation: string;
+  /** What gives the number of dice, where that is rolled. It then lies from `fewest` to `count`. */
+  readonly rolled: Expression | null;
+  readonly fewest: number;
+  readonly count: number;
   /** Whether the faces are all different, as in `3d6u`. */
   readonly unique: boolean;
   readonly rerolls: readonly { readonly once: boolean; readonly trigger: Trigger }[];
@@ -51,7 +63,7 @@ export type Expression =
     }
   | {
       readonly type: "call";
-      readonly name: "floor" | "ceil" | "round" | "abs" | "min" | "max";
+      readonly name: "floor" | "ceil" | "round" | "abs" | "min" | "max" | "alike";
       readonly of: readonly Expression[];
     }
   | { readonly type: "group"; readonly of: readonly Expression[]; readonly select: Selection | null }
@@ -60,9 +72,9 @@ export type Expression =
 export interface Notation {
   readonly canonical: string;
   readonly tree: Expression;
-  /** From left to right. */
+  /** From left to right. Those of a rolled count come before the term that they count. */
   readonly terms: readonly DiceTerm[];
-  /** How many dice a round starts with. */
+  /** The most dice that a round starts with. */
   readonly dice: number;
   /** Whether a reroll can hold its dice. */
   readonly holdable: boolean;

@@ -10,6 +10,12 @@ import { matches } from "./triggers.js";
 /** @param {readonly number[]} values */
 export const sumOf = (values) => values.reduce((sum, value) => sum + value, 0);
 
+/** @param {string} name */
+export const isRounding = (name) => name === "floor" || name === "ceil" || name === "round";
+
+/** @type {(tree: Expression, pools: Pool[]) => number} */
+export const totalOf = (tree, pools) => new RoundTotal(pools).valueOf(tree);
+
 /**
  * @param {Expression} tree
  * @param {Pool[]} pools One for each term, from left to right.
@@ -68,6 +74,10 @@ class RoundTotal {
         return this.group(node.of, node.select);
       case "call": {
         const { name, of } = node;
+        if (name === "alike") {
+          this.valueOf(of[0]);
+          return mostAlike(this.pools[this.termsSeen - 1].values);
+        }
         if (name === "abs") return Math.abs(this.valueOf(of[0]));
         if (name === "min" || name === "max") return Math[name](...of.map((member) => this.valueOf(member)));
         const { left, right } = /** @type {Expression & {type: "binary"}} */ (of[0]);
@@ -77,7 +87,8 @@ class RoundTotal {
   }
 
   /** @param {DiceTerm} term */
-  term({ select, success }) {
+  term({ rolled, select, success }) {
+    if (rolled) this.valueOf(rolled); // Its dice come first.
     const { values, drawn } = this.pools[this.termsSeen++];
     const start = this.position;
     this.position += values.length;
@@ -108,6 +119,14 @@ class RoundTotal {
     }
     return sumOf(values.filter((_, place) => !out.has(place)));
   }
+}
+
+/** @param {number[]} values */
+function mostAlike(values) {
+  /** @type {Map<number, number>} */
+  const seen = new Map();
+  for (const value of values) seen.set(value, (seen.get(value) ?? 0) + 1);
+  return Math.max(...seen.values());
 }
 
 /**

@@ -1,6 +1,6 @@
 /** A die's values, and what its triggers make of them. */
 
-/** @import { DiceTerm, Trigger } from "./syntax.js" */
+/** @import { DiceTerm, Die, Trigger } from "./syntax.js" */
 
 // The limit is 100. The rest allows for rounding, which must never refuse what a server accepted.
 export const MAX_THROWS_PER_DIE = 100.000_001;
@@ -11,17 +11,31 @@ export function matches({ cmp, value: bound }, value) {
   return cmp.includes(value < bound ? "<" : ">");
 }
 
+/** What a face shows. @type {(die: Die, face: number) => number} */
+export const valueAt = ({ listed, offset }, face) => (listed ? listed[face - 1] : face + offset);
+
+/** The first face that shows the value. @type {(die: Die, value: number) => number} */
+export const faceOf = ({ listed, offset }, value) => (listed ? listed.indexOf(value) + 1 : value - offset);
+
+/** @type {(die: Die) => [lowest: number, highest: number]} */
+export const valueRange = ({ listed, offset, sides }) =>
+  listed ? [Math.min(...listed), Math.max(...listed)] : [1 + offset, sides + offset];
+
+/** From face 1. @type {(die: Die) => number[]} */
+export const valuesOf = (die) => Array.from({ length: die.sides }, (_, nth) => valueAt(die, nth + 1));
+
 /**
- * What a face has more than its value: a Fate die shows -1, 0 and 1 for the faces 1, 2 and 3.
- * @param {{fate: boolean}} die
+ * How many of a round's dice no explosion added, given the value that was last thrown for each.
+ * @type {(term: DiceTerm, naturals: readonly number[]) => number}
  */
-export const faceOffset = ({ fate }) => (fate ? 2 : 0);
-
-/** @type {(die: {fate: boolean, sides: number}) => [lowest: number, highest: number]} */
-export const valueRange = (die) => [1 - faceOffset(die), die.sides - faceOffset(die)];
-
-/** @type {(die: {fate: boolean, sides: number}) => number[]} */
-export const valuesOf = (die) => Array.from({ length: die.sides }, (_, nth) => nth + 1 - faceOffset(die));
+export function firstBatch({ count, rolled, explode }, naturals) {
+  if (!rolled || !explode || explode.compound) return Math.min(count, naturals.length);
+  let first = naturals.length;
+  for (let at = 0; at < (explode.once ? first : naturals.length); at++) {
+    if (matches(explode.trigger, naturals[at])) first--;
+  }
+  return first;
+}
 
 /**
  * How many faces one die of the term draws on average. Infinity if it never stops.

@@ -39,7 +39,7 @@ const WHOLE_FORMS = [
 
 const { raw } = String;
 const CMP = "(?:[<>]=|<>|[<>=])";
-const TRIGGER = raw`(?:${CMP}?\d+)`;
+const TRIGGER = raw`(?:(?:${CMP}-?)?\d+)`;
 // After a letter, dropping a space could join two modifiers into a third.
 const GAP = raw`(?:(?<=[\d%f!}]) +(?=(?:r[ro]?|min|max|[kd][hl]|k)(?![a-z])))?`;
 const REROLL = `(?:(?:rr|ro|r(?![ro]))${TRIGGER}?)`;
@@ -53,17 +53,21 @@ const MODIFIERS = [
   `(?<=f)${COUNT}${REROLL}+`, // The canonical form of a Fate die's count with a bare reroll.
   "u",
 ].join("|");
+const RUN = raw` *[-+]?\d+ *(?:\.\. *[-+]?\d+ *)?`;
+// In {1,000} the comma may be a thousands mark.
+const VALUES = raw`\{(?![^}]*\d,0\d\d)${RUN}(?:,${RUN})*\}`;
 const LABELS = raw`(?: *\[[^[\]]*\])*`;
 const GOES_ON = "[-+*/,)}#]|$";
 
 /** Each kind says what may come after it, so that no two can join into something else. */
 const TOKEN = new RegExp(
   [
-    raw` *(?<count>\d*)(?: +(?=d))?(?<letter>[dtwkдк])(?<sides>\d+|%|f)(?<modifiers>${MODIFIERS})` +
+    // A rolled count's closing bracket is read with its dice.
+    raw` *(?<count>\)|\d*)(?:(?<=\d) +(?=d))?(?<letter>[dtwkдк])(?<sides>\d+|%|f|${VALUES})(?<modifiers>${MODIFIERS})` +
       `(?:${LABELS}(?= *(?:${GOES_ON}))|(?<=u)(?= *${CMP}))`,
     raw` *(?<operand>\d+|\)|\}${SELECT}?)${LABELS}(?= *(?:${CMP}|${GOES_ON}))`,
     raw` *(?<test>${CMP} *-?\d+)(?= *(?:[,)}#]|$))`,
-    raw` *(?<opening>(?:count|floor|ceil|round|abs|min|max)?\(|[-+*/{,])`,
+    raw` *(?<opening>(?:count|floor|ceil|round|abs|min|max|alike)?\(|[-+*/{,])`,
     " *#.*",
   ].join("|"),
   "gy",
@@ -119,7 +123,9 @@ export function parse(text, { strict, hidden } = {}) {
 
   for (const { term, token, inCount } of terms) {
     refuse(DOUBTFUL_MODIFIERS.find(([written]) => token.modifiers?.match(written))?.[1]);
-    refuse(doubtOf(term, { inCount, afterDice: term !== written.terms[0] }));
+    refuse(
+      doubtOf(term, { inCount, afterDice: term !== written.terms[0], inBraces: token.sides?.[0] === "{" }),
+    );
   }
   return notation;
 }
@@ -146,7 +152,9 @@ function tokensOf(text) {
   if (found.map(([whole]) => whole).join("") !== text || /[\p{Cc}\p{Cs}]/u.test(text)) return [];
   return found.map(({ groups = {} }) => {
     const { count, letter, sides, modifiers, operand, test, opening } = groups;
-    const dice = letter ? `${count || 1}d${sides.replace("%", "100").toUpperCase()}` : "";
+    const dice = letter
+      ? `${count || 1}d${sides.replace("%", "100").replace(/[ +]/g, "").toUpperCase()}`
+      : "";
     const rest =
       opening?.replace("count", "") ?? replaceEach(modifiers ?? operand ?? test ?? "", SHORT_FORMS);
     return { ...groups, spelled: (dice + rest).replace(LEADING_ZEROS, "") };
@@ -165,8 +173,11 @@ function writtenTerms(tokens, { terms }) {
   const whole = spellingOf(tokens);
   const places = [...tokens.keys()].filter((at) => tokens[at].letter);
   return places.map((at, nth) => {
-    const [before, token, after] = [tokens[at - 1], tokens[at], tokens[at + 1]];
-    const alone = token.spelled === whole || (before?.spelled === "(" && after?.spelled === ")");
+    let first = at;
+    while (nestingOf(spellingOf(tokens.slice(first, at + 1))).at(-1)) first--;
+    const [before, token, after] = [tokens[first - 1], tokens[at], tokens[at + 1]];
+    const enclosed = before?.spelled === "(" && after?.spelled[0] === ")";
+    const alone = enclosed || spellingOf(tokens.slice(first, at + 1)) === whole;
     return { term: terms[nth], token, alone, inCount: alone && before?.opening === "count(" };
   });
 }
@@ -179,7 +190,7 @@ function isPlainlyWritten(tokens, terms, { canonical }) {
   const spelled = spellingOf(tokens);
   const counts = terms.filter(({ term }) => term.success);
   // Outside parentheses, only the canonical form is sure to say how far a comparison reaches.
-  const enclosed = counts.every(({ alone }) => alone) && !/\}[a-z\d]*[<>=]/.test(spelled);
+  const enclosed = counts.every(({ alone }) => alone) && !/\}[a-z\d]*[<>=]/.test(withoutValues(spelled));
   return (
     (enclosed || spelled === canonical) &&
     tokens.filter(({ opening }) => opening === "count(").length ===
@@ -187,16 +198,18 @@ function isPlainlyWritten(tokens, terms, { canonical }) {
     terms.every(({ token }) => token.letter === terms[0].token.letter) &&
     // Some games write "roll six, keep three" as 6k3.
     terms.every(({ token, term }) => token.letter !== "k" || term.sides > term.count) &&
-    depthOf(spelled) <= MAX_DEPTH
+    Math.max(...nestingOf(spelled), ...nestingOf(canonical)) <= MAX_DEPTH
   );
 }
 
-/** @param {string} spelled */
-function depthOf(spelled) {
-  let [depth, deepest] = [0, 0];
-  for (const mark of spelled) {
+/** The braces around a die's values are no group. @param {string} spelled */
+const withoutValues = (spelled) => spelled.replace(/d\{[^}]*\}/g, "d");
+
+/** How deep the brackets are after each mark. @param {string} spelled */
+function nestingOf(spelled) {
+  let depth = 0;
+  return [...withoutValues(spelled)].map((mark) => {
     depth += Number("({".includes(mark)) - Number(")}".includes(mark));
-    deepest = Math.max(deepest, depth);
-  }
-  return deepest;
+    return depth;
+  });
 }

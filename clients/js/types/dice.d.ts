@@ -1,6 +1,6 @@
 import type { Result, Summary, Term } from "./api.js";
 
-/** In ascending order. A face is as drawn: before any clamp, and 1 to 3 on a Fate die. */
+/** In ascending order. A face counts from 1, whatever it shows. It is the first with the die's value before any clamp. */
 export type Held = readonly (readonly [position: number, face: number])[];
 
 /**

@@ -12,10 +12,12 @@ from tests.clients.js.running import ROOT, answers
 
 DATA = ROOT / "tests/data"
 COMPARATORS = [">=", "<=", ">", "<", "=", "<>"]
+COUNTS = [1, 1, 1, 1, 2, 2, 3, 3, 5, 5, 40, "(1d4)", "(1d3-1)", "(1d2+2)", "(2d6>=4)"]
+SIDES = [2, 3, 4, 6, 10, 9999, "F", "{0,0,1,1,2}", "{0..9}", "{3,-1,3}", "{-3..-1}", "{-1000000,1000000}"]
 SHAPES = (
     "@+@ @-@ @-@+@ -@ @*@ @/@ @*@/@ @+-@*@ (@) (@) abs(@) min(@,@) max(@,@,@) floor(@/@) ceil(@/@) "
     "round(@/@) {@,@} {@,@,@}kh2 {@,@}kl1 {@,@,@}dh1dl1 (@)>=5 (@<-1) @>3 (3d6>4)-(2d6>4)+@ (3d6>4+2d6>4)+@ "
-    "@-(-@)"
+    "@-(-@) (@)d4 (abs(@))d3!o (min(abs(@),3))d{0,2}>=1"
 )
 
 
@@ -29,10 +31,10 @@ def accepted(text):
 
 def any_term(chance):
     """Hypothesis would take minutes for as many examples."""
-    count, sides = chance.choice([1, 1, 2, 3, 5]), chance.choice([2, 3, 4, 6, 10, 9999, "F"])
+    count, sides = chance.choice(COUNTS), chance.choice(SIDES)
 
     def trigger(*bare):
-        return chance.choice([*bare, *COMPARATORS]) + str(chance.randint(0, 4))
+        return chance.choice([*bare, *COMPARATORS]) + str(chance.randint(-1, 4))
 
     modifiers = [
         chance.choice(["ro", "rr"]) + chance.choice(["", trigger("")]),
@@ -48,7 +50,7 @@ def any_term(chance):
     for modifier in modifiers:
         if chance.random() < 0.3 and accepted(text + modifier):
             text += modifier
-    return text
+    return f"alike({text})" if chance.random() < 0.2 and accepted(f"alike({text})") else text
 
 
 def any_expression(chance, depth):

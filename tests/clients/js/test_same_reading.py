@@ -37,17 +37,35 @@ EVERYDAY = [
         "max(1, d4-2)",
     ),
     *("5d10 >= 8", "d20+5 ≥ 15", "(1d20+5)>=15", "(2d6)>=6", "count(2d6>=6)", "count(2d6>=6) + 1", "[[2d6]]"),
+    *(
+        "3T{0, 0, 1, +1, 2}",
+        "2d{0 .. 9}",
+        "d{1..66}",
+        "d{1,2,3}",
+        "d{00,10,20}",
+        "count(3d{−1,0,0,1}>=1f=-1)",
+    ),
+    *("alike( 5T6 ) = 5", "(d4 + 1)d6", "(d6)d6 >= 4", "count((1d6)d6>=4)+1", "max(d4-2, 0)d{0..9}"),
     *("/r 1d8[cold] − 1 # ray", "!roll count(2T6 >= 6) # Håndværk", "\ufeff２ｄ６\r\n"),
 ]
 NEAR_MISSES = ["4d6min2r1>=5", "2d20[attack] kh", "1d6+2d8!kh2", "2d8!kh2", "02d6=6", "3d6! >=5", "4d6r r1"]
-REPEATS = "r r1 r<2 r<=2 ro ro2 rr rr1 rr>5 ! !! !p !o !6 !=5 !>=5 !>5 !7"
+NEAR_MISSES += [
+    "(d{1,2,3}>=2)+(3d6>=5)",
+    "d{1,000}",
+    "(1d4) d6",
+    "(2)d6",
+    "4dFrr=-1",
+    "2d{-3..3}!=-1",
+    "d{0,1..100}",
+]
+REPEATS = "r r1 r<2 r<=2 ro ro2 rr rr1 rr>5 ! !! !p !o !6 !=5 !>=5 !>5 !7 rr=-1 !<=-1"
 SHAPING = "min2 max4 mi2 k k1 k3 kh kl kh2 kh9 d1 dl dh1 -L"
-COUNTS = ">=5 >=6 >4 <=10 <=6 >=1 =6 <>1 >=-1 f1 f5 ds6"
+COUNTS = ">=5 >=6 >4 <=10 <=6 >=1 =6 <>1 >=-1 f1 f5 f=-1 ds6"
 MODIFIERS = f"{REPEATS} {SHAPING} {COUNTS} u x2 x cs>4 e6 t12 [a] [#] [[2]]".split()
 PIECES = [
     *MODIFIERS,
     *" \t\xa0\u200b\0()[]{},+-*/#×≥=<>!0123456dtkfхT%",
-    "count(",
+    *("count(", "alike(", "..", "d{0,1}", ")d6"),
     "d6",
     "d66",
     " adv",
@@ -60,12 +78,18 @@ ENDINGS = ["", "", "", "", " # 2d6 + 1", "#", " x3", " x 3", "x3", " attack", ">
 
 def any_loose_term(chance):
     """Its modifiers come in any order."""
-    head = chance.choice(["", "1", "2", "2 ", "02", "3", "4", "6"]) + chance.choice("ddddddDTwk")
+    head = chance.choice(["", "1", "2", "2 ", "02", "3", "4", "6", "(d4)", "(1d3-1)"]) + chance.choice(
+        "ddddddDTwk"
+    )
     modifiers = (
         chance.choice(["", "", " "]) + each for each in chance.sample(MODIFIERS, chance.randint(0, 3))
     )
-    term = head + chance.choice(["3", "6", "6", "6", "10", "20", "66", "%", "F"]) + "".join(modifiers)
-    return chance.choice(["@", "@", "@", "(@)", "count(@)"]).replace("@", term)
+    term = (
+        head
+        + chance.choice(["3", "6", "6", "6", "10", "20", "66", "%", "F", "{0,0,1,6}", "{-1..6}", "{1, 2,3}"])
+        + "".join(modifiers)
+    )
+    return chance.choice(["@", "@", "@", "(@)", "count(@)", "alike(@)", "(@)d6"]).replace("@", term)
 
 
 def mutated(chance, text):
@@ -145,6 +169,7 @@ def test_what_is_pointless_endless_or_too_large_is_refused():
     refused = [
         *("3d6<=10", "1d6!7", "2d6ro<2", "1d6min5max2", "6d10>=6f7", "2d6kh3", "7d6u", "5", "1d6/(1d2-1)"),
         *("1d6rr<=6", "1d2!>=1", "1d1000!>1", "1001d6", "1d10001", "1d6*1000000*1000000*1000000"),
+        *("d{6}", "d{9..0}", "d{0..10000}", "(1d6!)d6", "(1d4-2)d6", "(1d4)d6kh2", "alike(5d6!)", "(d2)d6u"),
         *("(" * 21 + "1d6" + ")" * 21, "(" * 3000, "1d6" + "r" * 490 + "?", "1d6" + " " * 490 + "?"),
     ]
     assert in_javascript(refused, strict=False) == [None] * len(refused)
