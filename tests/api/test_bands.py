@@ -227,6 +227,21 @@ def test_a_webhook_leaves_landed_out_with_the_results(sqlite_server):
             dice.check(roll)
 
 
+def test_the_commands_take_bands(sqlite_app):
+    options = [word for band in WRITTEN for word in ("--band", band)]
+    roll = json.loads(sqlite_app.run("roll", "2d6+1", "--rounds", "30", "--json", *options).stdout)
+    assert (roll["bands"], roll["landed"]) == (MOVE, names(roll))
+    assert sqlite_app.run("roll", "-d2", "--band", "-2..-1:Low", "--band", "0..:High").stdout.endswith(
+        ": Low\n"
+    )
+    assert "44.444%  7..9:Så-så\n" in sqlite_app.run("odds", "2d6+1", *options).stdout
+    odds = json.loads(
+        sqlite_app.run("odds", "10*d6+d6", "--json", *(f"--band={band}" for band in D66)).stdout
+    )
+    assert odds["bands"] == sqlite_app.client.read("/v1/odds", notation="10*d6+d6", bands=D66)["bands"]
+    assert "total 7 is in no band" in sqlite_app.refusal("roll", "2d6", *options[:4])
+
+
 def test_odds_and_frequencies_give_each_bands_chance(sqlite_app):
     api = sqlite_app.client
     chances = [band | {"probability": ways / 36} for band, ways in zip(MOVE, (10, 10, 16), strict=True)]

@@ -69,6 +69,9 @@ SETUPS = [
     ("500d10000u", 3),
     ("1d10000u", 100),
     ("1d6" + "+1" * 200, 300),
+    ("100d{0,0,1,1,1000000}", 9),
+    ("alike(100d6)", 9),
+    ("(1d100)d6", 9),
     *random_setups(random.Random(12)),
 ]
 HOLDABLE = sorted({notation for notation, _ in SETUPS if dice.parse(notation).holdable})
@@ -425,3 +428,31 @@ def test_a_worker_stays_under_250_megabytes(make_node):
     assert owner.post(f"{owner.path}/batches", rolls=[changing_most_dice] * 20).status_code == 201
     peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{worker}/status").read_text())
     assert int(peak[1]) < 250_000
+
+
+def test_bands_cost_their_names_and_any_counting_and_a_replay_counts_nothing(metered, ledger):
+    owner = metered.client.new_room()
+
+    def points(request, **fields):
+        payer = Payer(owner)
+        request(payer, **fields)
+        return payer.spent()
+
+    d66 = [f"{tens}1..{tens}6:Row" for tens in range(1, 7)]
+    assert (
+        points(Payer.roll, bands=["..6:Miss", "7..:Hit"])
+        == points(Payer.roll, notation="10*d6+d6", bands=d66)
+        == 1
+    )
+    costly = {"notation": "2*100d100", "bands": ["..1000:a", "1002..:b"], "key": "counted"}
+    assert points(Payer.roll, **costly) > 10
+    metered._flask.extensions["odds"].results.clear()
+    assert points(Payer.roll, **costly) == 0
+
+    long = [f"{total}:{'🎲' * 80}" for total in (1, 2)]
+    for rounds in (1_000, 10_000):
+        roll = partial(Payer.roll, notation="1d2", rounds=rounds)
+        assert points(roll, bands=long) >= points(roll) + rounds * 320 // 50_000
+    banded, plain = (partial(Payer.get, path=f"/v1/rolls/{roll['id']}") for roll in owner.history()[-2:])
+    assert points(banded) >= points(plain) + 64
+    ledger.check_reading(owner, f"{owner.path}/rolls", f"{owner.path}/rolls?format=csv")

@@ -6,12 +6,23 @@ import json
 import zipfile
 from typing import NamedTuple
 
-from terning.records.entries import Kind
+from terning.records.entries import NEWEST_VERSION, Kind
 from terning.tlog.notes import note_text
-from tests.audit.forger import KEY, SIGNER, TIME, VERSION_1, Forger, as_file, busy_evening, league_match
+from tests.audit.forger import (
+    KEY,
+    MOVE,
+    SIGNER,
+    TIME,
+    VERSION_1,
+    Forger,
+    as_file,
+    busy_evening,
+    league_match,
+    table_night,
+)
 from tests.audit.lies import LIES_IN_A_ROOM, LIES_IN_ONE_ROLL, two_step
 
-LATER = {"version": 3, "colour": "red"}
+LATER = {"version": NEWEST_VERSION + 1, "colour": "red"}
 
 
 class Case(NamedTuple):
@@ -89,7 +100,7 @@ def damaged_files():
 
 
 def honest_files():
-    for make in (busy_evening, league_match):
+    for make in (busy_evening, table_night, league_match):
         log, rolls = make()
         for owner, reader in ((False, "player"), (True, "owner")):
             yield f"{make.__name__}: {reader}'s export", log.export(owner=owner)
@@ -101,8 +112,22 @@ def honest_files():
     yield "a deleted room", log.export()
     yield "the lobby after a restore", log.export("lobby")
     yield "an empty room", log.export("never-used")
-    unset = {"ref": None, "private": False, "faces": None, "seeds": [], "waiting_for": None}
+    unset = {
+        "ref": None,
+        "private": False,
+        "faces": None,
+        "bands": None,
+        "landed": None,
+        "seeds": [],
+        "waiting_for": None,
+    }
     yield "unset fields written out", log.shown(rolls["version 1"]) | unset
+
+    log, rolls = table_night()
+    shown = log.shown(rolls["bands"])
+    ends = {"min": None, "max": None}
+    yield "open ends written out", shown | {"bands": [ends | band for band in shown["bands"]]}
+    yield "bands with the results left out", shown | {"results": None, "omitted": "size", "landed": None}
 
     log, rolls = busy_evening(Forger(VERSION_1))
     yield "an export in version 1", log.export()
@@ -138,6 +163,20 @@ def lying_files():
     yield "a stub without its ref", stubs[0] | {"ref": None}
     yield "a stub with faces", stubs[0] | {"faces": ["a", "b"]}
     yield "a stub that says it is private", stubs[0] | {"private": True}
+    yield "a stub with bands", stubs[0] | {"bands": MOVE}
+    yield "a stub that landed", stubs[0] | {"landed": ["Hit"]}
+
+    log, rolls = table_night()
+    shown = log.shown(rolls["bands"])
+    yield "another band landed on", shown | {"landed": [*shown["landed"][:-1], "Triumph"]}
+    yield "a round that did not land", shown | {"landed": shown["landed"][:-1]}
+    yield "bands and no landing", shown | {"landed": None}
+    yield "a landing and no bands", shown | {"bands": None}
+    yield "a band that has moved", shown | {"bands": [MOVE[0] | {"max": 5}, *MOVE[1:]]}
+    yield "a landing with no results", shown | {"results": None, "omitted": "size"}
+    yield "a landing while open", log.shown(rolls["open"]) | {"landed": ["Hit"]}
+    yield "a landing after an erasure", log.shown(rolls["erased"]) | {"landed": ["Hit"]}
+    yield "a total in no band", log.shown(log.roll("1d2+8", bands=[MOVE[0], {"min": 11, "name": "Hit"}]))
 
     log = Forger()
     made = two_step(log, hidden=True)
@@ -181,7 +220,7 @@ def later_files():
 def later_files_that_fail():
     log, later = with_a_later_entry()
     shown = log.shown(log.roll())
-    shown["records"][0]["receipt"] = shown["records"][0]["receipt"].replace("/v2", "/v3")
+    shown["records"][0]["receipt"] = shown["records"][0]["receipt"].replace("/v2", f"/v{NEWEST_VERSION + 1}")
     yield "a later version that was not signed", shown
     yield "a later entry, and a record missing after it", log.export()[:2] + log.export()[3:]
     yield "a later entry, and no seal", log.export()[:-1]

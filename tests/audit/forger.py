@@ -22,6 +22,8 @@ KEY = SIGNER.verifier
 TIME = "2026-01-05T18:30:12.345Z"
 ROOM = "kitchen-table"
 VERSION_1 = {"ref": None}
+VERSION_3 = {"version": 3}
+MOVE = [{"max": 6, "name": "Miss"}, {"min": 10, "name": "Hit: 🎯"}, {"min": 7, "max": 9, "name": "Partial"}]
 INHERITED = ("by", "notation", "rounds", "max_throws")
 
 
@@ -73,6 +75,12 @@ def commit(party, seed):
     return hashlib.sha256(f"terning/v1 {party}".encode() + seed).hexdigest()
 
 
+def band_of(bands, total):
+    return next(
+        (band["name"] for band in bands if band.get("min", total) <= total <= band.get("max", total)), None
+    )
+
+
 @dataclass
 class Made:
     room: str
@@ -86,6 +94,7 @@ class Made:
     thrown: dice.Roll | None = None
     erased: bool = False
     faces: list | None = None
+    bands: list | None = None
     seeds_logged: list = field(default_factory=list)
     seed_indexes: list = field(default_factory=list)
     indexes: list = field(default_factory=list)
@@ -145,10 +154,11 @@ class Forger:
     def roll(
         self, notation="3d6", *, room=ROOM, player=None, label=None, seeds=(), body=None, entry=None, **given
     ):
-        faces = given.pop("faces", None)
-        named = {"faces": faces} if faces else {}
+        faces, bands = given.pop("faces", None), given.pop("bands", None)
+        named = if_set(faces=faces, bands=bands)
+        entry = VERSION_3 | (entry or {}) if bands else entry
         text = compact({"player": player, "label": label, **named, "salt": self.random().hex()})
-        text = text if player or label or faces else None
+        text = text if player or label or named else None
         settings = {
             "id": "r" + urlsafe_b64encode(self.random())[:21].decode(),
             "time": TIME,
@@ -167,7 +177,7 @@ class Forger:
         self.last_seq[room] += 1
         seq = self.last_seq[room]
         made = Made(room, seq, settings, player, label, self.random(), list(seeds), settings["hidden"])
-        made.faces = faces
+        made.faces, made.bands = faces, bands
         if seeds:
             commits = {
                 "server_commit": commit("server", made.server_seed),
@@ -198,6 +208,7 @@ class Forger:
             "room": parent.room,
             "player": parent.player,
             "faces": parent.faces,
+            "bands": parent.bands,
             "hidden": parent.hidden,
             "private": parent.hidden and "private" in parent.settings,
             "parent": parent.settings["id"],
@@ -231,7 +242,7 @@ class Forger:
         return made
 
     def erase(self, made, **lies):
-        made.erased, made.player, made.label, made.faces = True, None, None, None
+        made.erased, made.player, made.label, made.faces, made.bands = True, None, None, None, None
         self.log(made.room, Kind.ERASE, {"time": TIME, "seqs": [[made.seq, made.seq]]}, **lies)
         return made
 
@@ -295,7 +306,13 @@ class Forger:
             rest["waiting_for"] = [
                 at for at, seed in enumerate(made.client_seeds) if seed not in made.seeds_logged
             ]
-        return stub | rest | if_set(private=made.hidden and "private" in settings, faces=made.faces)
+        if made.bands and thrown:
+            rest["landed"] = [band_of(made.bands, total) for total in thrown.totals.tolist()]
+        return (
+            stub
+            | rest
+            | if_set(private=made.hidden and "private" in settings, faces=made.faces, bands=made.bands)
+        )
 
     def proof(self, made, owner=False):
         proof = self.shown(made, owner) | {"checkpoint": self.checkpoint()}
@@ -334,6 +351,22 @@ def busy_evening(log=None):
     rolls["revealed early"] = log.finish(log.reveal(log.roll(hidden=True, seeds=[log.random()])))
     rolls["erased"] = log.erase(log.roll("4dF", player="Cy"))
     log.roll(room="lobby")
+    return log, rolls
+
+
+def table_night():
+    """Like `busy_evening`, with all that version 2 lacks."""
+    log = Forger()
+    rolls = {"bands": log.roll("2d6+1", bands=MOVE, rounds=20)}
+    rolls["held"] = log.reroll(log.roll("2d6", bands=MOVE, faces=list("abcdef"), max_throws=2), [0])
+    rolls["open"] = log.roll(bands=MOVE, seeds=[log.random()])
+    rolls["two-step"] = log.finish(log.roll(bands=MOVE, seeds=[log.random()]))
+    rolls["hidden"] = log.roll(bands=MOVE, hidden=True)
+    rolls["erased"] = log.erase(log.roll(bands=MOVE))
+    for notation in ("3d{0,0,1,1,2}", "2d{0..9}", "alike(5d6)=2"):
+        first = log.roll(notation, max_throws=2, entry=VERSION_3)
+        rolls[notation] = log.reroll(first, [1], entry=VERSION_3)
+    rolls["rolled count"] = log.roll("(1d4-1)d6", rounds=8, bands=MOVE)
     return log, rolls
 
 

@@ -4,7 +4,7 @@ A lie is the reason that a verifier must give, and a function that tells it to a
 """
 
 from terning.records.entries import NO_ENTRY, text_hash
-from tests.audit.forger import ROOM, compact, ref_line
+from tests.audit.forger import MOVE, ROOM, compact, ref_line
 
 SEED, OTHER_SEED = bytes(32), bytes(range(32))
 COIN = ["heads", "tails"]
@@ -25,6 +25,10 @@ def finish_against_a_logged_seed(log):
     made = log.seed(two_step(log))
     made.client_seeds = [bytes([1] * 32), OTHER_SEED]
     log.finish(made)
+
+
+def with_band(log, **band):
+    log.roll(bands=[*MOVE[:2], band])
 
 
 def signed_text(log, text):
@@ -106,6 +110,30 @@ LIES_IN_ONE_ROLL = [
     ("named faces do not fit", lambda log: log.roll("1dF", faces=[*COIN, "edge"])),
     ("'faces' is not a list of 2 to 100", lambda log: log.roll("1d101", faces=["x"] * 101)),
     ("'faces' is not a list of 2 to 100", lambda log: log.roll("1d2", faces=["x" * 25, "y"])),
+    ("two of its bands hold the total 6", lambda log: with_band(log, min=6, max=9, name="x")),
+    ("two of its bands hold the total 10", lambda log: with_band(log, min=7, name="x")),
+    ("two of its bands hold the total -1", lambda log: with_band(log, max=-1, name="x")),
+    ("'bands' is not a list of 2 to 100", lambda log: log.roll(bands=[{"name": "All"}])),
+    (
+        "'bands' is not a list of 2 to 100",
+        lambda log: log.roll(bands=[{"min": total, "max": total, "name": "x"} for total in range(101)]),
+    ),
+    *(
+        ("'bands' is not a list", lambda log, change=change: with_band(log, **MOVE[2] | change))
+        for change in (
+            *({"min": 9, "max": 7}, {"min": 7.0}, {"min": True}, {"max": 2**53}),
+            *({"name": ""}, {"name": "x" * 81}, {"name": None}, {"bonus": 2}),
+        )
+    ),
+    ("do not follow from the seeds", lambda log: log.roll("3d{0,1,5}", body={"notation": "3d{5,1,0}"})),
+    ("do not follow from the seeds", lambda log: log.roll("5d6", body={"notation": "alike(5d6)"})),
+    ("do not follow from the seeds", lambda log: log.roll("1d4+4d6", body={"notation": "(1d4)d6"})),
+    ("not in canonical form", lambda log: log.roll("1d6", body={"notation": "1d{1..6}"})),
+    ("not in canonical form", lambda log: log.roll("1d{0..2}", body={"notation": "1d{0,1,2}"})),
+    ("cannot be rolled", lambda log: log.roll(body={"notation": "(1d4-2)d6"})),
+    ("cannot be rolled", lambda log: log.roll(body={"notation": "(1d4!)d6"})),
+    ("cannot be held so", lambda log: log.reroll(log.roll("(1d4)d6"), body={"held": [[0, 1]]})),
+    ("named faces do not fit", lambda log: log.roll("1d{0,5}", faces=COIN)),
     (
         "matches none of the roll's commits",
         lambda log: log.seed(two_step(log), body={"client_seed": "1" * 64}),
@@ -179,6 +207,9 @@ LIES_IN_A_ROOM = [
     ("'faces' does not follow", lambda log: log.reroll(log.roll("2d2", faces=COIN), faces=COIN[::-1])),
     ("'faces' does not follow", lambda log: log.reroll(log.roll("2d2", faces=COIN), faces=None)),
     ("'faces' does not follow", lambda log: log.reroll(log.roll("2d2"), faces=COIN)),
+    ("'bands' does not follow", lambda log: log.reroll(log.roll(bands=MOVE), bands=MOVE[:2])),
+    ("'bands' does not follow", lambda log: log.reroll(log.roll(bands=MOVE), bands=None)),
+    ("'bands' does not follow", lambda log: log.reroll(log.roll(), bands=MOVE)),
     ("private just when", lambda log: log.reroll(log.roll(**PRIVATE), private=False)),
     ("private just when", lambda log: log.reroll(log.roll(hidden=True), private=True)),
     (

@@ -51,6 +51,13 @@ def test_the_clients_have_the_same_methods_and_the_scenarios_call_each():
         ({"sides": 8, "count": 2, "modifier": -1, "rounds": 2}, {"notation": "2d8-1", "rounds": 2}),
         ({"faces": ("Ja", " Nej ", "Ma\u030aske"), "count": 2}, {"notation": "2d3"}),
         ({"faces": ["A", "B", "C"], "notation": "3d3u"}, {"notation": "3d3u"}),
+        (
+            {"sides": 2, "bands": ["−1..1: a:b ", {"name": "a:b", "min": "2", "max": None}]},
+            {"landed": ["a:b"]},
+        ),
+        ({"notation": "3T{0, 0, 1, 1, 2}"}, {"notation": "3d{0,0,1,1,2}"}),
+        ({"notation": "alike(5d6)=5"}, {"notation": "alike(5d6)=5"}),
+        ({"notation": "(d4-1)d6", "rounds": 20}, {"notation": "(1d4-1)d6"}),
         ({"notation": "600d6", "rounds": 2, "hidden": True}, {"hidden": True, "omitted": None}),
     ],
 )
@@ -58,6 +65,20 @@ def test_a_request_as_people_write_it_passes_the_check(owner, room, typed, signe
     roll = owner.roll(room, **typed)
     assert roll == roll | signed | {"status": "done"}
     assert kinds(roll) == ["open", "finish"]
+
+
+@pytest.mark.parametrize("notation", ["5d{0,0,-1,7}", "alike(5d6)"])
+def test_bands_and_new_dice_last_through_a_turn(owner, room, notation):
+    bands = [{"min": 2, "name": "High"}, {"max": 1, "name": "Low"}]
+    first = owner.roll(room, notation=notation, bands=bands)
+    second = owner.reroll(first, hold=[0, 1, 2, 3])
+    [result] = second["results"]
+    assert result["dice"][:4] == first["results"][0]["dice"][:4]
+    assert (second["bands"], second["landed"]) == (bands, ["High" if result["total"] > 1 else "Low"])
+    assert owner.setup(notation=notation, bands=bands)["bands"] == bands
+    assert sum(
+        band["probability"] for band in owner.odds(notation=notation, bands=bands)["bands"]
+    ) == pytest.approx(1)
 
 
 def test_a_mistake_is_refused_before_anything_is_sent(either_client, owner, liar, room):

@@ -1,17 +1,19 @@
-"""Keep what this release stores, for all later ones to open. Usage: python -m tests.releases.record FOLDER
+"""Keep what this release stores, for all later ones to open. Usage: python -m tests.releases.record
 
+It writes the folder of the newest version, anew each time until that version is released.
 The signing key and the tokens in such a folder are made for it, and guard nothing.
 """
 
 import json
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
+from terning.records.entries import NEWEST_VERSION
 from tests.support.evidence import export
 from tests.support.game import play
 from tests.support.node import Node
+from tests.support.two_step import commits, finish, new_seeds
 
 
 def _ask_league(league):
@@ -38,19 +40,45 @@ def _ask_league(league):
     return [*requests, [None, "POST", f"{waiting}/seeds", last_seed, 200, {"status": "done"}]]
 
 
+def _play_at_a_table(node):
+    """A room with each thing that version 3 added: plain, two-step, revealed, hidden and erased."""
+    owner, move = node.client.new_room(), ["..6:Miss", "7..9:Partial: at a cost", "10..:Hit"]
+    for notation, bands in (
+        ("2d6+1", move),
+        ("3d{0,0,1,1,2}", None),
+        ("alike(5d6)", None),
+        ("(1d4)d6", None),
+    ):
+        seeds = new_seeds()
+        first = owner.roll(notation, bands=bands)
+        finish(owner, owner.roll(notation, bands=bands, rounds=3, client_commits=commits(seeds)), seeds)
+        owner.reveal(owner.roll(notation, bands=bands, hidden=True))
+        owner.roll(notation, bands=bands, hidden=True)
+        owner.erase(roll=owner.roll(notation, bands=bands, label="erased")["id"])
+        if notation != "(1d4)d6":
+            owner.reroll(first, 0)
+    return owner
+
+
 def record(folder):
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         with Node(scratch, public_url="https://dice.example") as node:
             game = play(node.start(workers=1))
             owner, rolls = game.owner, game.owner.history()
+            table = _play_at_a_table(node)
+            history = f"{table.path}/rolls"
             facts = {
                 "key": node.key,
                 "room": owner.room,
                 "tokens": {name: getattr(game, name).token for name in ("site", "owner", "red", "gone")},
                 "open_seeds": game.seeds,
                 "rolls": rolls,
-                "requests": _ask_league(game.league),
+                "table": table.history(),
+                "requests": [
+                    [table.token, "GET", history, {}, 200, table.read(history)],
+                    *_ask_league(game.league),
+                ],
                 "stats": owner.read(f"{owner.path}/stats", player="Rød"),
             }
             (folder / "facts.json").write_text(json.dumps(facts, ensure_ascii=False))
@@ -58,10 +86,12 @@ def record(folder):
             (folder / "export.jsonl").write_bytes(export(node.client, owner.room))
             (folder / "closed.jsonl").write_bytes(export(game.league.blue, game.league.blue.room))
             (folder / "deleted.jsonl").write_bytes(export(node.client, game.league.deleted.room))
+            (folder / "table.jsonl").write_bytes(export(node.client, table.room))
+        (folder / "backup.gz").unlink(missing_ok=True)
         node.run("backup", folder / "backup.gz")
         for name in ("terning.db", "signing.key", "checkpoint.json"):
             shutil.copy(node.data_dir / name, folder)
 
 
 if __name__ == "__main__":
-    record(Path(sys.argv[1]).absolute())
+    record(Path(__file__).absolute().with_name(f"v{NEWEST_VERSION}"))

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from terning.records import entries
+from terning.verify import verify
 from tests.releases.comparing import assert_still_holds
 from tests.support.client import Member, expect
 from tests.support.evidence import export, sql
@@ -37,7 +39,7 @@ def assert_the_game_goes_on(app, release, facts):
     assert red.roll()["seq"] == opened["seq"] + 1
     for token, method, path, options, status, body in facts.get("requests", ()):
         if body.get("you", {}).get("role") in ("player", "anyone"):
-            del body["ref"]  # Only a room's owner and site are told it.
+            body.pop("ref", None)  # Only a room's owner and site are told it.
         assert_still_holds(
             expect(app.client.with_token(token).request(method, path, **options), status), body
         )
@@ -67,6 +69,10 @@ def test_its_data_folder_is_backed_up_before_the_upgrade_and_moved_with_no_loss(
     assert "no restore entry" in app.run("restore", "old.gz").stdout
 
 
+# From version 3 on, a revocation counts itself as it is committed.
+@pytest.mark.parametrize(
+    "release", [Path(__file__).with_name(name) for name in ("v1", "v2")], ids=["v1", "v2"]
+)
 def test_a_revocation_between_its_backup_and_the_upgrade_is_admitted_as_lost(make_app, release):
     app = make_app()
     shutil.copytree(release, app.data_dir)
@@ -84,6 +90,15 @@ def test_its_evidence_verifies(make_app, release, facts):
 
 
 def test_its_share_links_mean_the_same(sqlite_app, facts):
-    for roll in facts["rolls"]:
+    for roll in facts["rolls"] + facts.get("table", []):
         setup = sqlite_app.client.read(f"/v1/setup?{urlsplit(roll['share_url']).query}")
-        assert_still_holds(setup, {field: roll[field] for field in ("notation", "rounds", "max_throws")})
+        fields = roll.keys() & {"notation", "rounds", "max_throws", "bands"}
+        assert_still_holds(setup, {field: roll[field] for field in fields})
+
+
+def test_a_verifier_that_ends_at_version_2_accuses_no_roll_of_version_3(monkeypatch):
+    folder = Path(__file__).with_name("v3")
+    facts = json.loads((folder / "facts.json").read_text())
+    monkeypatch.setattr(entries, "NEWEST_VERSION", 2)
+    for evidence in (folder / "table.jsonl", *facts["table"]):
+        assert verify(evidence, key=facts["key"]).verdict == "not_checked"

@@ -27,7 +27,7 @@ from terning.api.fields import (
     read_notation,
 )
 from terning.dice import DIALECTS, Notation, NotationError, Reading, parse
-from terning.dice.bands import MAX_BANDS, MIN_BANDS, check_overlap, size_of_landed
+from terning.dice.bands import MAX_BANDS, MIN_BANDS, check_overlap, seconds_for_coverage, size_of_landed
 from terning.dice.limits import (
     MAX_DICE,
     MAX_DICE_PER_ROLL,
@@ -42,7 +42,6 @@ from terning.records.fields import MAX_CLIENT_SEEDS, MAX_FACE_NAME, MAX_FACES, M
 from terning.records.texts import faces_fit
 from terning.rolls.create import MAX_LABEL, MAX_NAME
 from terning.stats.faces import MAX_FACES_LISTED
-from terning.stats.odds import seconds_for_coverage
 from terning.words import LANGUAGES
 
 MAX_INDEX = 2**53 - 1

@@ -3,13 +3,25 @@
 import re
 import shlex
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import click
 import orjson
 
 from terning import dice
+from terning.dice.bands import (
+    Band,
+    check_overlap,
+    first_uncovered,
+    landed,
+    probabilities,
+    read_band,
+    refuse_uncovered,
+    seconds_for_coverage,
+    spans_of,
+    spell_band,
+)
 from terning.dice.tree import DiceTerm, dice_terms
 from terning.words import LANGUAGES
 
@@ -62,6 +74,14 @@ dialect_option = click.option(
     type=click.Choice(dice.DIALECTS, case_sensitive=False),
     help="Read the notation as this roller does.",
 )
+band_option = click.option(
+    "--band",
+    "--bands",
+    "written_bands",
+    multiple=True,
+    metavar="MIN..MAX:NAME",
+    help="Name some totals, as in ..6:Miss, 7..9:Partial or 12:Twelve. Repeat it until all have a name.",
+)
 
 
 def read_notation(words: tuple[str, ...], strict: bool, dialect: str | None) -> dice.Notation:
@@ -85,6 +105,7 @@ def read_notation(words: tuple[str, ...], strict: bool, dialect: str | None) -> 
     default="en",
     help="The language of --explain.",
 )
+@band_option
 def roll(
     words: tuple[str, ...],
     rounds: int,
@@ -93,18 +114,32 @@ def roll(
     dialect: str | None,
     explain: bool,
     lang: str,
+    written_bands: tuple[str, ...],
 ) -> None:
     """Roll NOTATION, such as 2d6+3 or 4d6kh3. Nothing is recorded.
 
     Each round shows the dice of each term, then the total. A dropped die is in (parentheses), a die
     added by an explosion has a ! in front, and 6{1,6} is a 6 for which a 1 and a 6 were thrown.
     """
-    rolled = dice.roll(read_notation(words, strict, dialect), rounds)
+    notation = read_notation(words, strict, dialect)
+    bands = _read_bands(written_bands, notation)
+    rolled = dice.roll(notation, rounds)
+    named = {"bands": bands, "landed": landed(bands, rolled.totals.tolist())} if bands else {}
     explanation = {"explanation": dice.explain(rolled.notation, lang)} if explain else {}
     if as_json:
-        click.echo(orjson.dumps(_as_json(rolled) | explanation))
+        click.echo(orjson.dumps(_as_json(rolled) | named | explanation))
     else:
-        click.echo("\n".join([*explanation.values(), *_lines(rolled)]))
+        click.echo("\n".join([*explanation.values(), *_lines(rolled, bands)]))
+
+
+def _read_bands(written: tuple[str, ...], notation: dice.Notation) -> list[Band]:
+    """The bands, if there are none or they hold each possible total once."""
+    bands = list(map(read_band, written))
+    check_overlap(bands)
+    if bands:
+        odds = dice.odds(notation) if seconds_for_coverage(notation, bands) else None
+        refuse_uncovered(first_uncovered(spans_of(bands), notation, odds))
+    return bands
 
 
 def _as_json(rolled: dice.Roll) -> dict[str, Any]:
@@ -120,12 +155,14 @@ def _as_json(rolled: dice.Roll) -> dict[str, Any]:
     }
 
 
-def _lines(rolled: dice.Roll) -> Iterator[str]:
+def _lines(rolled: dice.Roll, bands: list[Band]) -> Iterator[str]:
     notation = rolled.notation
     heading = f"{notation} ({notation.label})" if notation.label else notation.canonical
     terms = dice_terms(notation._tree)
-    for result in rolled._each_result():
-        yield f"{heading}: {' '.join(_terms(terms, result))} = {result['total']}"
+    names = landed(bands, rolled.totals.tolist()) if bands else []
+    for result, name in zip_longest(rolled._each_result(), names):
+        line = f"{heading}: {' '.join(_terms(terms, result))} = {result['total']}"
+        yield f"{line}: {name}" if name else line
 
 
 def _terms(terms: list[DiceTerm], result: dict[str, Any]) -> Iterator[str]:
@@ -148,10 +185,20 @@ def _terms(terms: list[DiceTerm], result: dict[str, Any]) -> Iterator[str]:
 @click.option("--json", "as_json", is_flag=True, help="Print the odds as JSON.")
 @strict_option
 @dialect_option
-def odds(words: tuple[str, ...], as_json: bool, strict: bool, dialect: str | None) -> None:
+@band_option
+def odds(
+    words: tuple[str, ...], as_json: bool, strict: bool, dialect: str | None, written_bands: tuple[str, ...]
+) -> None:
     """Show the exact odds of NOTATION, such as 2d6+3 or 4d6kh3."""
-    counted = dice.odds(read_notation(words, strict, dialect))
-    click.echo(orjson.dumps(counted.as_json()) if as_json else "\n".join(_odds_lines(counted)))
+    notation = read_notation(words, strict, dialect)
+    bands, counted = _read_bands(written_bands, notation), dice.odds(notation)
+    chances = list(zip(bands, probabilities(spans_of(bands), counted), strict=True))
+    if as_json:
+        named = {"bands": [{**band, "probability": chance} for band, chance in chances]} if bands else {}
+        click.echo(orjson.dumps(counted.as_json() | named))
+    else:
+        lines = (f"{_percent(chance) if chance else '0%':>8}  {spell_band(band)}" for band, chance in chances)
+        click.echo("\n".join([*_odds_lines(counted), *lines]))
 
 
 def _odds_lines(counted: dice.Odds) -> Iterator[str]:

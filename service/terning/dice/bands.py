@@ -10,7 +10,7 @@ import orjson
 
 from terning.dice.limits import VALUE_LIMIT
 from terning.dice.notation import Notation, NotationError
-from terning.dice.probability import Odds
+from terning.dice.probability import Odds, cost
 
 MIN_BANDS, MAX_BANDS = 2, 100
 MAX_BAND_NAME = 80
@@ -93,6 +93,14 @@ def first_uncovered(spans: Sequence[Span], notation: Notation, odds: Odds | None
         if faults:
             return max(faults) if min(faults) == -VALUE_LIMIT else min(faults)
     return None
+
+
+def seconds_for_coverage(notation: Notation, bands: Sequence[Band]) -> float:
+    """What counting the odds takes, or 0 where the bounds decide: all is covered, or odds are too costly."""
+    try:
+        return 0 if first_uncovered(spans_of(bands), notation) is None else cost(notation)
+    except NotationError:
+        return 0
 
 
 def refuse_uncovered(total: int | None) -> None:

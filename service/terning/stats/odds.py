@@ -11,7 +11,7 @@ from terning.core import pricing
 from terning.core.callers import Caller
 from terning.core.service import Service
 from terning.dice import probability
-from terning.dice.bands import Band, first_uncovered, refuse_uncovered, spans_of
+from terning.dice.bands import Band, first_uncovered, refuse_uncovered, seconds_for_coverage, spans_of
 from terning.rolls.show import find_finished, price_of_throwing_again, throw_again
 from terning.rolls.stored import StoredRoll
 from terning.stats.odds_process import OddsCounter, bands_json, frequencies_json, odds_json
@@ -69,14 +69,6 @@ def check_coverage(
         _with_probabilities(counter, caller, notation, bands)
     else:
         refuse_uncovered(first_uncovered(spans_of(bands), notation))
-
-
-def seconds_for_coverage(notation: dice.Notation, bands: Sequence[Band]) -> float:
-    """What counting the odds takes, or 0 where the bounds decide: all is covered, or odds are too costly."""
-    try:
-        return 0 if first_uncovered(spans_of(bands), notation) is None else probability.cost(notation)
-    except dice.NotationError:
-        return 0
 
 
 def _with_probabilities(

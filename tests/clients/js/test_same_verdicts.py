@@ -44,6 +44,7 @@ def test_on_the_fixtures_of_every_release():
     for release in (ROOT / "tests/releases").glob("v*/"):
         facts = json.loads((release / "facts.json").read_text())
         files = [*((release / name).read_bytes() for name in ("export.jsonl", "proof.json")), *facts["rolls"]]
+        files += facts.get("table", [])
         assert set(verdicts(files, key=facts["key"])) == {"verified"}
         assert set(verdicts(files)) == {"failed"}
 

@@ -1,6 +1,7 @@
 """Each die of a round, with what happened to it. The pages' `round.js` and `shape.js` read the same."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 
 from terning import dice
@@ -27,10 +28,12 @@ def marked_dice(roll: Mapping[str, Any], result: Mapping[str, Any]) -> Iterator[
     table = enumerate(result["dice"])
     terms = _signed_terms(dice.parse(roll["notation"], strict=False)._tree)
     for (term, sign), size in zip(terms, result["per_term"], strict=True):
-        for index, (position, value) in zip(range(size), table, strict=False):
+        own = list(islice(table, size))
+        first_batch = term.first_batch([drawn.get(position, [value])[-1] for position, value in own])
+        for index, (position, value) in enumerate(own):
             applies = {
                 "subtracted": sign < 0,
-                **_changes(term, value, drawn.get(position, [value]), extra=index >= term.count),
+                **_changes(term, value, drawn.get(position, [value]), extra=index >= first_batch),
                 "dropped": position in dropped,
                 "held": position in held,
             }
@@ -44,7 +47,7 @@ def modifier_of(tree: Node) -> int | None:
     for node, sign in addends(tree):
         if isinstance(node, Number):
             modifier += sign * node.value
-        elif not isinstance(node, DiceTerm) or node.success:
+        elif not isinstance(node, DiceTerm) or node.success or node.rolled:
             return None
     return modifier
 
@@ -65,11 +68,12 @@ def addends(node: Node, sign: int = 1) -> Iterator[tuple[Node, int]]:
 
 
 def _signed_terms(tree: Node, outer_sign: int = 1) -> Iterator[tuple[DiceTerm, int]]:
+    """The terms in the order of `per_term`. The dice of a rolled count come first, and are not subtracted."""
     for node, sign in addends(tree, outer_sign):
+        for child in children(node):
+            yield from _signed_terms(child, 1 if isinstance(node, DiceTerm) else sign)
         if isinstance(node, DiceTerm):
             yield node, sign
-        for child in children(node):
-            yield from _signed_terms(child, sign)
 
 
 def _changes(term: DiceTerm, value: int, drawn: list[int], *, extra: bool) -> dict[str, bool]:
