@@ -1,8 +1,11 @@
 """Text that may mean several rolls is neither rolled nor counted before the visitor has chosen."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
+from terning import dice
 from tests.pages.visitor import link_of
 
 CHOICES = "#notation-message .choice"
@@ -58,6 +61,7 @@ def test_a_link_asks_unless_it_holds_a_canonical_form(visit, api, path):
 
 def test_what_the_controls_build_is_rolled_without_a_question(visit, api):
     visitor = visit()
+    visitor("#table summary").click()
     visitor("#extras summary").click()
     for number, example in enumerate(visitor("[data-example]").all(), 1):
         example.click()
@@ -75,15 +79,40 @@ def test_what_the_controls_build_is_rolled_without_a_question(visit, api):
     assert len(visitor.roll("device")) == 2
 
 
-def test_the_device_throws_nothing_that_the_server_would_refuse(visit):
+def test_the_device_offers_the_servers_readings_or_a_hint(visit):
     visitor = visit()
     visitor("#on-device").check()
-    for typed in ("3d6<=10", "2d6>=6", "d66", "2d6r2", "1d20+5 x3", "2T20 behold højeste"):
+    for typed in ("3d6<=10", "2d6>=6", "5d10>7", "d66", "2d6r2", "4d6r1", "1d20+5 x3", "1d20 sneak attack"):
+        with pytest.raises(dice.NotationError) as refusal:
+            dice.parse(typed)
         visitor("#notation").fill(typed)
         visitor("#roll").click()
         expect(visitor("#notation")).to_be_focused()
-        expect(visitor("#notation-message")).to_contain_text("cannot be sure")
+        offered = [re.sub(r"^\d+ × ", "", text) for text in visitor(f"{CHOICES} code").all_inner_texts()]
+        assert [dice.parse(text).canonical for text in offered] == [
+            dice.parse(reading["notation"]).canonical for reading in refusal.value.readings
+        ], typed
+    for typed, hint in [("1d6+2d6kh2", "may mean several rolls"), ("2d6 + x", "cannot be sure")]:
+        visitor("#notation").fill(typed)
+        visitor("#roll").click()
+        expect(visitor("#notation-message")).to_contain_text(hint)
     expect(visitor("#recent li")).to_have_count(0)
+    visitor("#notation").fill("1d20+5 x3")
+    visitor(CHOICES).first.click()
+    visitor.roll("device")
+    expect(visitor("#dice .chip")).to_have_count(3)
+
+
+def test_an_ambiguous_embed_shows_its_readings_and_no_other_dice(visit):
+    visitor = visit("/embed?notation=3d8r2", refused=[400], viewport={"width": 360, "height": 660})
+    expect(visitor(CHOICES)).to_have_count(3)
+    expect(visitor(CHOICES).last).to_be_in_viewport(ratio=1)
+    expect(visitor("#tray-title")).to_have_text("3d8r2")
+    for part in ("#dice", "#snippet"):
+        expect(visitor(part)).to_be_hidden()
+    visitor(CHOICES).first.click()
+    expect(visitor("#dice .unthrown:visible")).to_have_count(3)
+    expect(visitor("#snippet")).to_have_value(re.compile("notation=3d8ro2"))
 
 
 def test_a_ticket_waits_for_the_choice_and_a_secret_command_for_the_switch(visit, api):

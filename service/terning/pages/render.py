@@ -9,9 +9,10 @@ from flask import Response, render_template, request, url_for
 
 from terning.api.context import accepted_language, public_url, service
 from terning.api.formats.text import written
+from terning.dice.bands import MAX_BAND_NAME, MAX_BANDS
 from terning.dice.limits import MAX_DICE_PER_ROLL
 from terning.pages.links import RANGES
-from terning.pages.roll_page import face_of, look_of
+from terning.pages.roll_page import face_of, look_of, sides_of
 from terning.records.fields import MAX_FACE_NAME, MAX_FACES
 from terning.words import LANGUAGES, Language, language_code
 
@@ -48,7 +49,13 @@ def render(template: str, title: str, status: int = 200, **values: Any) -> Respo
         "keysRequired": service().settings.keys_required,
         "texts": {key: text for area in _AREAS for key, text in language.catalogues[area].items()},
         "ranges": RANGES,
-        "limits": {"dice": MAX_DICE_PER_ROLL, "faces": MAX_FACES, "faceLength": MAX_FACE_NAME},
+        "limits": {
+            "dice": MAX_DICE_PER_ROLL,
+            "faces": MAX_FACES,
+            "faceLength": MAX_FACE_NAME,
+            "bands": MAX_BANDS,
+            "bandLength": MAX_BAND_NAME,
+        },
         **values.pop("facts", {}),
     }
     html = render_template(
@@ -65,6 +72,7 @@ def render(template: str, title: str, status: int = 200, **values: Any) -> Respo
         asset=lambda name: url_for("pages.static", filename=name),
         look_of=partial(look_of, language),
         face_of=face_of,
+        sides_of=sides_of,
         tab_icon=_ICON,
         link=_link,
         **values,

@@ -1,5 +1,6 @@
 """What the page of one roll says. Everything comes from the roll as its reader may see it."""
 
+from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
@@ -10,8 +11,11 @@ from terning.api.formats.text import RollLine, setup_title
 from terning.core import pricing
 from terning.core.access import RoomState, find_room, may_read
 from terning.core.callers import Caller
+from terning.dice.bands import spell_band
+from terning.dice.canonical import spell
+from terning.dice.tree import Alike, DiceTerm, Node, dice_terms
 from terning.rolls import history
-from terning.rolls.show import ShownRoll, redact
+from terning.rolls.show import ShownRoll, get_dice, redact
 from terning.rolls.stored import StoredRoll, find_roll
 from terning.words import Language
 
@@ -28,6 +32,9 @@ def describe(caller: Caller, roll_id: str, language: Language) -> dict[str, Any]
     stored = find_roll(service(), roll_id)
     seen, room = redact(caller, stored), find_room(service(), stored.room.id)
     line = RollLine.of(seen, public_url(), language)
+    if line.roll.get("faces") and line.roll["omitted"] == "size":
+        # Only totals are stored of so many dice, and those do not say the names.
+        line = RollLine.of(seen, public_url(), language, get_dice(service(), caller, roll_id)[1])
     neighbours = [RollLine.of(other, public_url(), language) for other in _neighbours(caller, room, stored)]
     roll = line.roll
     place = language.text(
@@ -76,19 +83,35 @@ def _on_the_felt(caller: Caller, line: RollLine) -> dict[str, Any]:
     tree = dice.parse(roll["notation"], strict=False)._tree
     shown = (roll["results"] or [])[:_MOST_ROUNDS]
     caller.meter.charge(pricing.of_rendering(roll["notation"], shown))
-    rounds = [list(marked_dice(roll, result)) for result in shown]
+    rounds = [_dice_of(roll, tree, result) for result in shown]
     first_round = rounds[0] if rounds else []
-    results = line.results if roll.get("faces") else map(language.number, line.totals)
+    landed = list(islice(line.landed, _MOST_ROUNDS))
+    results = landed or (line.results if roll.get("faces") else map(language.number, line.totals))
     return {
         "setup": setup_title(language, roll["notation"], roll["rounds"]),
         "rounds": rounds,
         "totals": line.totals[:_MOST_ROUNDS],
         "results": list(islice(results, _MOST_ROUNDS)),
+        "landed": landed,
+        "bands": [spell_band(band) for band in roll.get("bands", ())],
         "size": _size_for(len(first_round)),
-        "signed_sum": sum(die.signed_value for die in first_round if "dropped" not in die.marks),
+        "signed_sum": sum(
+            die.signed_value for die in first_round if not {"dropped", "counting"} & {*die.marks}
+        ),
         "modifier": modifier_of(tree),
-        "counts_successes": counts_successes(tree),
+        "counted": "alike" if isinstance(tree, Alike) else "successes" if counts_successes(tree) else None,
     }
+
+
+def _dice_of(roll: Mapping[str, Any], tree: Node, result: Mapping[str, Any]) -> list[MarkedDie]:
+    """A round's dice, where those of a rolled count are also marked as `counting`."""
+    terms = list(dice_terms(tree))
+    counts = {id(each) for term in terms if term.rolled for each in dice_terms(term.rolled)}
+    of_each_die = (term for term, size in zip(terms, result["per_term"], strict=True) for _ in range(size))
+    return [
+        die._replace(marks=[*die.marks, "counting"]) if id(term) in counts else die
+        for die, term in zip(marked_dice(roll, result), of_each_die, strict=True)
+    ]
 
 
 def room_name(caller: Caller, state: RoomState, language: Language) -> str:
@@ -119,6 +142,12 @@ def look_of(language: Language, die: MarkedDie) -> str:
     if die.term.fate:
         return "d6"
     return f"d{die.term.sides}" if die.term.sides in _SHAPES else "other"
+
+
+def sides_of(die: MarkedDie) -> str:
+    """What follows the letter in the die's name: 6, F or {0..9}."""
+    bare = DiceTerm(1, die.term.sides, fate=die.term.fate, values=die.term.values)
+    return spell(bare).removeprefix("1d")
 
 
 def face_of(die: MarkedDie) -> str:

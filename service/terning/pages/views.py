@@ -95,7 +95,12 @@ def qr_code() -> Response:
     except links.BadLinkError:
         raise NotFound from None
     link = share_url(
-        public_url(), setup["notation"], setup["rounds"], setup["max_throws"], setup.get("faces")
+        public_url(),
+        setup["notation"],
+        setup["rounds"],
+        setup["max_throws"],
+        setup.get("faces"),
+        setup.get("bands"),
     )
     caller.meter.charge(pricing.of_computing(len(link) * _SECONDS_PER_QR_CHARACTER))
     image = BytesIO()

@@ -9,4 +9,7 @@ import { showSnippet } from "./roller/share.js";
 
 const roller = mountRoller({ record: ownRoom(new Bookmarked("room")) });
 roller.watch(() => [roller.state.setup], showSnippet);
-show(byId("embedding"), window.top === window);
+roller.watch(
+  () => [roller.undecided],
+  (undecided) => show(byId("embedding"), window.top === window && !undecided),
+);

@@ -6,12 +6,14 @@ import "./lib/every-page.js";
 import { tryParse } from "./dice/shape.js";
 import { plainText, terning } from "./lib/client.js";
 import { all, byId, fill, show } from "./lib/dom.js";
-import { page, pageUrl, setupQuery } from "./lib/page.js";
+import { linkQuery, page, pageUrl } from "./lib/page.js";
 import { refusedWith } from "./lib/problems.js";
 import { keepTrying, tryOnce } from "./lib/retrying.js";
 import { Stored, setAddress } from "./lib/storage.js";
 import { t } from "./lib/words.js";
 import { showComparison } from "./roller/comparison.js";
+import { linkedTable } from "./roller/draft.js";
+import { wordsOf } from "./roller/model.js";
 import { OddsPanel } from "./roller/odds-panel.js";
 import { ownRoom, secureOwnRoom } from "./roller/own-room.js";
 import { dropFromRecent, emptyRecent, remember, showRecent } from "./roller/recent.js";
@@ -22,9 +24,6 @@ import { openShareDialog } from "./roller/share.js";
 import { confirmed } from "./room/confirm.js";
 import { announceErasure, heedErasures } from "./room/erasures.js";
 import { privateRoom } from "./room/keyring.js";
-
-// A server refuses a much longer address, and a reload finds the setup without it.
-const LONGEST_QUERY = 2000;
 
 const onDevice = new Stored("on-device", false);
 const odds = new OddsPanel();
@@ -56,6 +55,7 @@ function linkedFields() {
     rounds: query.get("rounds") ?? "1",
     max_throws: query.get("max_throws") ?? "",
     faces: new URLSearchParams(location.search).getAll("faces").join("\n"),
+    bands: linkedTable(new URLSearchParams(location.search).getAll("bands")),
   };
 }
 
@@ -64,7 +64,8 @@ function linkedFields() {
  * @param {Setup} setup
  */
 function keepInAddress(setup) {
-  const query = setupQuery(setup).length <= LONGEST_QUERY ? setupQuery(setup) : "";
+  // A reload finds a setup that is too long for the address without it.
+  const query = linkQuery(setup);
   setAddress(`?${query}${page.languageChosen ? `&lang=${page.language}` : ""}`);
   for (const link of all("a[hreflang]")) link.setAttribute("href", `?${query}&lang=${link.lang}`);
 }
@@ -77,8 +78,9 @@ function showRoomLink() {
 
 /** The room's page may have erased the words on the table since, in another tab or before Back. */
 async function dropErasedWords() {
-  const { id, player, label, faces } = state.outcome?.roll ?? {};
-  if (!id || !(player || label || faces) || state.draft.device || document.hidden) return;
+  const roll = state.outcome?.roll;
+  const id = roll?.id;
+  if (!id || wordsOf(roll).length === 0 || state.draft.device || document.hidden) return;
   const gone = await terning.getRoll(id, { checked: false }).then(
     ({ erased }) => erased,
     (error) => refusedWith(error, 410),
@@ -116,7 +118,13 @@ roller.watch(
   (setup) => setup !== linked && keepInAddress(setup),
 );
 roller.watch(
-  () => [state.setup.notation, state.setup.faces?.length, state.draft.device, roller.undecided],
+  () => [
+    state.setup.notation,
+    state.setup.faces?.length,
+    state.setup.bands,
+    state.draft.device,
+    roller.undecided,
+  ],
   () => (roller.undecided ? odds.withhold() : odds.show(state.setup, state.draft.device)),
 );
 roller.watch(

@@ -3,6 +3,8 @@
  *
  * @import { DieStats, Pledge, Roll } from "./lib/client.js"
  *
+ * @typedef {NonNullable<Roll["bands"]>[number]} Band
+ *
  * @typedef {Record<string, unknown>} Params
  *
  * @typedef {object} Remark An error or a notice about a notation.
@@ -16,6 +18,8 @@
  *
  * @typedef {"" | "hidden" | "private"} Secrecy
  *
+ * @typedef {Pick<Draft, "notation" | "strict" | "dialect">} Wording
+ *
  * @typedef {object} Draft What the roller's controls hold, as it was typed.
  * @property {string} notation
  * @property {boolean} strict False for a canonical form that the page wrote, whose meaning is settled.
@@ -23,12 +27,14 @@
  * @property {string} rounds
  * @property {string} max_throws
  * @property {string} faces One name on each line.
+ * @property {string} bands A table, as it was pasted.
+ * @property {Wording | null} chosen The dice that the visitor typed or picked, which a table keeps if they fit it.
  * @property {string} player
  * @property {string} label
  * @property {Secrecy} secrecy
  * @property {boolean} device
  * @property {{field: string, text: string} | null} pick The count, sides or modifier that last set the notation.
- * @property {("rounds" | "max_throws" | "faces")[]} fromExample The fields that an example filled in.
+ * @property {("rounds" | "max_throws" | "faces" | "bands")[]} fromExample The fields that an example filled in.
  * @property {string} [roundedFrom] The fraction that was typed for `rounds`.
  *
  * @typedef {object} Setup A draft that has been read.
@@ -36,6 +42,7 @@
  * @property {number} rounds
  * @property {number | null} max_throws
  * @property {string[]} [faces]
+ * @property {Band[]} [bands]
  *
  * @typedef {object} Meaning What the server says of a notation.
  * @property {number | null} min
@@ -46,9 +53,9 @@
  * @property {Setup} setup
  * @property {Meaning} [meaning]
  * @property {string} [roundedFrom]
- * @property {Partial<Draft>} [typed] The link's own text, where the visitor must first say what it means.
+ * @property {Partial<Omit<Draft, "bands">> & {bands?: string[]}} [typed] The link's own text, where the visitor must first say what it means.
  *
- * @typedef {Pick<Roll, "results" | "summary"> & {held: number[], throw: number}} Landed
+ * @typedef {Pick<Roll, "results" | "summary" | "landed"> & {held: number[], throw: number}} Landed
  * @typedef {Setup & Landed & Partial<Recorded>} Thrown A throw by the server or by this device.
  *
  * @typedef {Omit<Roll, keyof Setup | keyof Landed>} Recorded What only a server's roll has.

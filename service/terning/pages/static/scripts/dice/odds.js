@@ -1,9 +1,9 @@
 /** The odds of plain dice, worked out here so that they need no network. */
 
-/** @import { Odds } from "../types.js" */
+/** @import { Band, Odds } from "../types.js" */
 /** @import { Plain } from "./shape.js" */
 
-import { pause } from "../lib/client.js";
+import { landed, pause } from "../lib/client.js";
 
 // Both 1000d100 and 100d1000 fit, as they do on the server.
 const MOST_TOTALS = 100_000;
@@ -40,4 +40,18 @@ export async function plainOdds({ count, sides, modifier }) {
     distribution[index] = { total: count + modifier + index, probability: chances[index], at_least: atLeast };
   }
   return { mean: (count * (sides + 1)) / 2 + modifier, distribution };
+}
+
+/**
+ * The chance of each name in a table, in the table's order. Rows that share a name are one outcome.
+ * @param {Band[]} bands
+ * @param {Odds} odds
+ */
+export function outcomeOdds(bands, { distribution }) {
+  const chances = new Map(bands.map(({ name }) => [name, 0]));
+  const totals = distribution.map(({ total }) => total);
+  landed(bands, totals).forEach((name = "", index) => {
+    chances.set(name, (chances.get(name) ?? 0) + distribution[index].probability);
+  });
+  return [...chances].map(([name, probability]) => ({ name, probability }));
 }

@@ -3,7 +3,7 @@
 /** @import { Result, DiceTerm } from "../lib/client.js" */
 /** @import { Setup, Thrown } from "../types.js" */
 
-import { matches, parseCanonical, sumOf } from "../lib/client.js";
+import { firstBatch, matches, parseCanonical, sumOf } from "../lib/client.js";
 import { t } from "../lib/words.js";
 import { signedTerms } from "./shape.js";
 
@@ -14,10 +14,17 @@ const MOST_LISTED = 12;
  * @property {number | null} value Null before it is thrown.
  * @property {DiceTerm} term
  * @property {string[]} marks What happened to it. Each has a `die.*` text.
+ * @property {boolean} [counting] Whether it says how many dice follow.
  * @property {boolean} [named] Whether its faces have names.
  * @property {string} [name] The name of the face that it shows.
  * @property {number[]} [drawn] All that was thrown for a die that changed.
  */
+
+/**
+ * How many of a term's dice lie ready. A rolled count is not known yet, so it shows its fewest, or one.
+ * @param {DiceTerm} term
+ */
+export const unthrownCount = ({ count, rolled, fewest }) => (rolled ? Math.max(fewest, 1) : count);
 
 /**
  * The first `limit` dice of a round, or with no round the dice that wait to be thrown.
@@ -30,15 +37,27 @@ export function diceOf({ notation, faces }, round, limit = Infinity) {
   const changed = new Map(round?.changed.map(({ position, drawn }) => [position, drawn]));
   /** @type {Die[]} */
   const dice = [];
-  signedTerms(parseCanonical(notation).tree).forEach(({ term, sign }, termIndex) => {
-    for (let index = 0; index < (round?.per_term[termIndex] ?? term.count) && dice.length < limit; index++) {
+  signedTerms(parseCanonical(notation).tree).forEach(({ term, sign, counting }, termIndex) => {
+    const [start, size] = [dice.length, round?.per_term[termIndex] ?? unthrownCount(term)];
+    const values = round?.dice.slice(start, start + size) ?? [];
+    const naturals = values.map((value, index) => changed.get(start + index)?.at(-1) ?? value);
+    const first = firstBatch(term, naturals);
+    for (let index = 0; index < size && dice.length < limit; index++) {
       const position = dice.length;
       const value = round?.dice[position] ?? null;
       const drawn = changed.get(position);
-      const marks = value === null ? [] : changesTo(term, value, drawn ?? [value], index >= term.count);
+      const marks = value === null ? [] : changesTo(term, value, drawn ?? [value], index >= first);
       if (sign < 0) marks.unshift("subtracted");
       if (dropped.has(position)) marks.push("dropped");
-      dice.push({ value, term, marks, drawn, named: Boolean(faces), name: faces?.[Number(value) - 1] });
+      dice.push({
+        value,
+        term,
+        marks,
+        drawn,
+        counting,
+        named: Boolean(faces),
+        name: faces?.[Number(value) - 1],
+      });
     }
   });
   return dice;
@@ -62,13 +81,13 @@ function changesTo({ rerolls, explode }, value, drawn, extra) {
 }
 
 /**
- * The dice that count, less those that are subtracted.
+ * The dice that are added up, less those that are subtracted.
  * @param {Die[]} dice
  */
 export const signedSum = (dice) =>
   sumOf(
     dice
-      .filter(({ marks }) => !marks.includes("dropped"))
+      .filter(({ marks, counting }) => !counting && !marks.includes("dropped"))
       .map(({ value, marks }) => (marks.includes("subtracted") ? -Number(value) : Number(value))),
   );
 
@@ -96,12 +115,15 @@ export function lineOf(setup, round, modifier) {
 }
 
 /**
- * What a round came to: its total, or the names of its faces.
- * @param {Setup} setup
- * @param {Result} round
+ * What a round came to: its row in the table, the names of its faces, or its total.
+ * @param {Thrown} roll
+ * @param {number} index
+ * @param {(total: number) => string} write
  */
-export const resultText = ({ faces }, { dice, total }) =>
-  faces ? listed(dice.map((value) => faces[value - 1])) : String(total);
+export function resultText({ faces, landed, results }, index, write = String) {
+  const { dice, total } = /** @type {Result[]} */ (results)[index];
+  return landed?.[index] ?? (faces ? listed(dice.map((value) => faces[value - 1])) : write(total));
+}
 
 /**
  * A whole roll in a few characters, for a list.
@@ -110,8 +132,8 @@ export const resultText = ({ faces }, { dice, total }) =>
 export function glimpseOf(roll) {
   if (!roll.results) return "";
   if (roll.results.length === 1) return listed(diceOf(roll, roll.results[0], MOST_LISTED + 1).map(dieText));
-  const rounds = roll.results.slice(0, MOST_LISTED + 1).map((round) => resultText(roll, round));
-  return listed(rounds, roll.faces ? "; " : ", ");
+  const rounds = roll.results.slice(0, MOST_LISTED + 1).map((_, index) => resultText(roll, index));
+  return listed(rounds, roll.faces || roll.bands ? "; " : ", ");
 }
 
 /** @param {string[]} items */

@@ -1,10 +1,23 @@
 /** What the pages read off a notation's tree, and the changes that their controls make to it. */
 
 /** @import { Expression, Notation, DiceTerm } from "../lib/client.js" */
-/** @import { Setup } from "../types.js" */
+/** @import { Band, Setup } from "../types.js" */
 
-import { NotationError, parse, parseCanonical, plainText, spell } from "../lib/client.js";
+import {
+  boundsOf,
+  landed,
+  NotationError,
+  parse,
+  parseCanonical,
+  plainText,
+  sidesOf,
+  spell,
+  valuesOf,
+} from "../lib/client.js";
 import { number, t } from "../lib/words.js";
+
+const MOST_LISTED_DICE = 20;
+const MOST_PAIRS = 10_000;
 
 /** @typedef {{count: number, sides: number, modifier: number}} Plain Equal dice and a constant, as in 2d6+3. */
 
@@ -52,13 +65,17 @@ function addends(node, sign = 1) {
 }
 
 /**
- * The dice terms from left to right, each with -1 where it is subtracted and otherwise 1.
+ * The dice terms as they are thrown, each with -1 where it is subtracted and otherwise 1. With `counting`, a
+ * term says how many dice a later one has.
  * @param {Expression} tree
- * @returns {{term: DiceTerm, sign: number}[]}
+ * @returns {{term: DiceTerm, sign: number, counting?: boolean}[]}
  */
 export function signedTerms(tree, outerSign = 1) {
   return addends(tree, outerSign).flatMap(({ node, sign }) => {
-    if (node.type === "dice") return [{ term: node, sign }];
+    if (node.type === "dice") {
+      const count = node.rolled ? signedTerms(node.rolled) : [];
+      return [...count.map((each) => ({ ...each, counting: true })), { term: node, sign }];
+    }
     if (node.type === "number") return [];
     const parts = node.type === "binary" ? [node.left, node.right] : [node.of].flat();
     return parts.flatMap((part) => signedTerms(part, sign));
@@ -84,7 +101,7 @@ export function constantOf(tree) {
  */
 export function modifierOf(tree) {
   const adds = addends(tree).every(
-    ({ node }) => node.type === "number" || (node.type === "dice" && !node.success),
+    ({ node }) => node.type === "number" || (node.type === "dice" && !node.success && !node.rolled),
   );
   return adds ? constantOf(tree) : null;
 }
@@ -95,6 +112,61 @@ export function modifierOf(tree) {
  */
 export const countsSuccesses = (tree) =>
   addends(tree).every(({ node }) => node.type === "dice" && node.success);
+
+/**
+ * Whether the total is the most dice that show one face.
+ * @param {Expression} tree
+ */
+export const countsAlike = (tree) => tree.type === "call" && tree.name === "alike";
+
+/**
+ * Every total that can come up, where few plain dice are only added and multiplied, as in 10*1d6+1d6.
+ * @param {Expression} node
+ * @returns {number[] | null}
+ */
+function totalsOf(node) {
+  if (node.type === "number") return [node.value];
+  if (node.type === "dice") {
+    if (node.notation !== `${node.count}d${sidesOf(node)}` || node.count > MOST_LISTED_DICE) return null;
+    const die = [...valuesOf(node)];
+    return Array(node.count)
+      .fill(die)
+      .reduce((sums, values) => combined(sums, values, "+"));
+  }
+  return node.type === "binary" ? combined(totalsOf(node.left), totalsOf(node.right), node.op) : null;
+}
+
+/** @type {(left: number[] | null, right: number[] | null, op: string) => number[] | null} */
+function combined(left, right, op) {
+  if (!left || !right || op === "/" || left.length * right.length > MOST_PAIRS) return null;
+  const pairs = left.flatMap((a) => right.map((b) => (op === "*" ? a * b : op === "+" ? a + b : a - b)));
+  return [...new Set(pairs)].sort((a, b) => a - b);
+}
+
+/**
+ * The first total that has no row. Where the totals cannot be listed, all between the bounds need one.
+ * @param {Band[]} bands
+ * @param {Notation} notation
+ */
+export function gapIn(bands, { tree }) {
+  if (bands.length === 0) return undefined;
+  const [low, high] = boundsOf(tree);
+  // A gap begins at the lower bound or beside a row.
+  const edges = [low, ...bands.flatMap(({ min = NaN, max = NaN }) => [min - 1, max + 1])];
+  const inBounds = edges.filter((total) => Number.isFinite(total) && total >= low && total <= high);
+  const totals = totalsOf(tree) ?? inBounds.sort((a, b) => a - b);
+  return totals[landed(bands, totals).indexOf(undefined)];
+}
+
+/**
+ * Whether any of a row's totals lie within the notation's bounds.
+ * @param {string} canonical
+ * @param {Band} band
+ */
+export function reaches(canonical, { min = -Infinity, max = Infinity }) {
+  const [low, high] = boundsOf(parseCanonical(canonical).tree);
+  return min <= high && max >= low;
+}
 
 /**
  * @param {string} canonical
@@ -113,7 +185,8 @@ export function plainOf(canonical) {
  */
 export function withCount(tree, count) {
   const copy = structuredClone(tree);
-  Object.assign(signedTerms(copy)[0].term, { count });
+  const [{ term }] = signedTerms(copy).filter(({ counting }) => !counting);
+  Object.assign(term, { count, rolled: null });
   return copy;
 }
 

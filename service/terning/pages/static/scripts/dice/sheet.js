@@ -1,6 +1,7 @@
 /** Rows for a spreadsheet, laid out as the server's tables are. */
 
 /** @import { Result } from "../lib/client.js" */
+/** @import { Thrown } from "../types.js" */
 
 import { page } from "../lib/page.js";
 import { t } from "../lib/words.js";
@@ -35,13 +36,15 @@ export const dieHeadings = (columns) =>
 /**
  * One row for each round and one column for each die, under a row of headings.
  * @param {Result[]} results
- * @param {string[]} [faces]
+ * @param {Pick<Thrown, "faces" | "landed">} names
  * @returns {Sheet}
  */
-export function roundsSheet(results, faces) {
+export function roundsSheet(results, { faces, landed }) {
   const columns = dieColumns(results);
   const drops = results.some(({ dropped }) => dropped.length > 0);
-  const last = [...(drops ? [t("die.dropped")] : []), t("score.sum"), t("score.total")];
+  // Named faces have no sum.
+  const wanted = [drops, !faces, !faces, landed];
+  const last = ["die.dropped", "score.sum", "score.total", "score.outcome"].filter((_, at) => wanted[at]);
   const rows = results.map((round, index) => {
     const { dice, dropped, sum, total } = round;
     const cells = columns.map((positionIn) => {
@@ -50,9 +53,9 @@ export function roundsSheet(results, faces) {
     });
     // In brackets, or a spreadsheet would take `3 4 5` for a date.
     const left = dropped.length > 0 ? `[${dropped.map((position) => dice[position]).join(" ")}]` : "";
-    return [index + 1, ...cells, ...(drops ? [left] : []), sum, total];
+    return [index + 1, ...cells, ...[left, sum, total, landed?.[index] ?? ""].filter((_, at) => wanted[at])];
   });
-  return [[t("sheet.round"), ...dieHeadings(columns), ...last], ...rows];
+  return [[t("sheet.round"), ...dieHeadings(columns), ...last.map((key) => t(key))], ...rows];
 }
 
 /**

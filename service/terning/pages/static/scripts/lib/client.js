@@ -8,11 +8,13 @@ import { page } from "./page.js";
 import { Stored } from "./storage.js";
 
 // A server's pages and its client are of one version, so the pages may use the client's inner modules too.
+export { landed, readBand, spellBand } from "../../../client/bands.js";
 export { newIdempotencyKey, pause } from "../../../client/client/http.js";
+export { boundsOf } from "../../../client/dice/bounds.js";
 export { fitsFaces, parseCanonical } from "../../../client/dice/notation.js";
-export { plainText, spell } from "../../../client/dice/spelling.js";
+export { plainText, sidesOf, spell } from "../../../client/dice/spelling.js";
 export { sumOf } from "../../../client/dice/total.js";
-export { matches } from "../../../client/dice/triggers.js";
+export { firstBatch, matches, valuesOf } from "../../../client/dice/triggers.js";
 export { parse } from "../../../client/dice/typed.js";
 export * from "../../../client/terning.js";
 

@@ -2,6 +2,10 @@
 
 /** @import { RecordedRoll, Setup, Start } from "../types.js" */
 
+import { spellBand } from "../../../client/bands.js";
+
+const LONGEST_QUERY = 7900;
+
 /**
  * @type {{
  *   root: string,
@@ -12,7 +16,7 @@
  *   keysRequired: boolean,
  *   texts: Record<string, string>,
  *   ranges: Record<string, {min: number, max: number}>,
- *   limits: {dice: number, faces: number, faceLength: number},
+ *   limits: {dice: number, faces: number, faceLength: number, bands: number, bandLength: number},
  *   start?: Start,
  *   offline?: boolean,
  *   room?: string,
@@ -37,13 +41,20 @@ export function pageUrl(path) {
  * A setup as a share link's query, which leaves the defaults out. Equal setups have equal queries.
  * @param {Setup} setup
  */
-export function setupQuery({ notation, rounds, max_throws, faces = [] }) {
+export function setupQuery({ notation, rounds, max_throws, faces = [], bands = [] }) {
   const query = new URLSearchParams({ notation });
   if (rounds !== 1) query.set("rounds", String(rounds));
   if (max_throws !== null) query.set("max_throws", String(max_throws));
   for (const name of faces) query.append("faces", name);
+  for (const band of bands) query.append("bands", spellBand(band));
   return String(query);
 }
+
+/**
+ * The query, or nothing if a server would refuse an address so long.
+ * @param {Setup} setup
+ */
+export const linkQuery = (setup) => (setupQuery(setup).length <= LONGEST_QUERY ? setupQuery(setup) : "");
 
 /**
  * A secret from the address's fragment. Chat programs hang punctuation on links, which is left off.

@@ -35,10 +35,10 @@ export function t(key, params = {}) {
 /**
  * A probability, never rounded to "impossible" or "certain".
  * @param {number} probability
- * @param {boolean} certain
+ * @param {boolean} certain Whether it is known to be one of those.
  */
 export function percent(probability, certain = false) {
-  if (certain) return percents.format(1);
+  if (certain) return percents.format(Math.round(probability));
   if (probability < SMALLEST_PERCENT) return `< ${percents.format(SMALLEST_PERCENT)}`;
   if (probability > 1 - SMALLEST_PERCENT) return `> ${percents.format(1 - SMALLEST_PERCENT)}`;
   return percents.format(probability);

@@ -109,3 +109,21 @@ export function drawChart(bars, description, { axis = false } = {}) {
   const look = bars.length > 30 ? "chart dense" : "chart";
   return make("div", { class: look, role: "img", "aria-label": description }, ...columns, ...lines);
 }
+
+/**
+ * Bars that lie down, each under its name and its figure, for names too long to stand below a column.
+ * @param {Pick<Bar, "label" | "value" | "expected">[]} bars
+ * @param {(value: number) => string} write
+ */
+export function drawRows(bars, write) {
+  const top = Math.max(...bars.flatMap(({ value, expected = 0 }) => [value, expected])) || 1;
+  const rows = bars.map(({ label, value, expected }) => {
+    const mark = expected !== undefined && make("span", { class: "expected" });
+    const bar = make("span", { class: "bar" }, mark);
+    const row = make("li", {}, make("bdi", {}, label), make("b", {}, write(value)), bar);
+    row.style.setProperty("--value", String(value / top));
+    row.style.setProperty("--expected", String((expected ?? 0) / top));
+    return row;
+  });
+  return make("ol", { class: "outcomes", tabindex: "0", "aria-label": t("score.outcome") }, ...rows);
+}

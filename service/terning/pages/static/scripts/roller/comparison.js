@@ -4,6 +4,7 @@
 /** @import { Chance, Thrown } from "../types.js" */
 
 import { compare } from "../dice/fit.js";
+import { outcomeOdds } from "../dice/odds.js";
 import { asCsv, asTabs } from "../dice/sheet.js";
 import { parseCanonical, sumOf } from "../lib/client.js";
 import { byId, fill, show } from "../lib/dom.js";
@@ -11,7 +12,7 @@ import { Failure } from "../lib/problems.js";
 import { keepTrying } from "../lib/retrying.js";
 import { copy, download } from "../lib/take-away.js";
 import { number, percent, t } from "../lib/words.js";
-import { comparedBars, drawChart } from "./chart.js";
+import { comparedBars, drawChart, drawRows } from "./chart.js";
 import { oddsOf } from "./odds-source.js";
 import { offerTable } from "./totals-table.js";
 
@@ -21,6 +22,7 @@ import { offerTable } from "./totals-table.js";
  * @property {Pick<Chance, "total" | "probability">[]} distribution
  * @property {number} [mean]
  * @property {string[]} [names] What the numbers from 0 stand for, where they are no totals.
+ * @property {string} [kind] The key of the word for what is counted.
  */
 
 /**
@@ -29,7 +31,13 @@ import { offerTable } from "./totals-table.js";
  * @param {boolean} device
  * @returns {Promise<Experiment>}
  */
-async function experimentOf({ notation, faces }, results, device) {
+async function experimentOf({ notation, faces, bands, landed }, results, device) {
+  if (bands && landed) {
+    const outcomes = outcomeOdds(bands, await oddsOf(notation, device));
+    const names = outcomes.map(({ name }) => name);
+    const distribution = outcomes.map(({ probability }, total) => ({ total, probability }));
+    return { seen: landed.map((name) => names.indexOf(name)), distribution, names, kind: "score.outcome" };
+  }
   if (!faces) return { seen: results.map(({ total }) => total), ...(await oddsOf(notation, device)) };
   const [{ unique, count }] = parseCanonical(notation).terms;
   if (unique && count > 1) throw new Failure(t("compare.not_independent"));
@@ -39,7 +47,8 @@ async function experimentOf({ notation, faces }, results, device) {
     total,
     probability: faces.filter((face) => face === name).length / faces.length,
   }));
-  return { seen: results.flatMap(({ dice }) => dice.map((value) => places[value - 1])), distribution, names };
+  const seen = results.flatMap(({ dice }) => dice.map((value) => places[value - 1]));
+  return { seen, distribution, names, kind: "compare.face" };
 }
 
 /**
@@ -55,13 +64,20 @@ export function showComparison(roll, device = false) {
 }
 
 /** @param {Experiment} experiment */
-function draw({ seen, distribution, mean, names }) {
+function draw({ seen, distribution, mean, names, kind = "score.total" }) {
   const { rows, pValue, verdict } = compare(seen, distribution);
   const nameOf = (/** @type {number} */ total) => names?.[total] ?? number(total);
-  const headings = [t(names ? "compare.face" : "score.total"), t("compare.observed"), t("compare.expected")];
+  const headings = [t(kind), t("compare.observed"), t("compare.expected")];
   show(byId("comparison-body"), true);
-  fill(byId("comparison-chart"), drawChart(comparedBars(rows, nameOf), t("compare.chart"), { axis: true }));
-  fill(byId("comparison-across"), headings[0]);
+  const bars = comparedBars(rows, nameOf);
+  const byOutcome = kind === "score.outcome";
+  const counts = () =>
+    rows.map(({ total, observed, expected }) => ({ label: nameOf(total), value: observed, expected }));
+  fill(
+    byId("comparison-chart"),
+    byOutcome ? drawRows(counts(), number) : drawChart(bars, t("compare.chart"), { axis: true }),
+  );
+  fill(byId("comparison-across"), !byOutcome && headings[0]);
 
   byId("verdict").dataset.verdict = verdict;
   fill(byId("verdict-title"), t(`verdict.${verdict}`));

@@ -2,6 +2,7 @@
 
 /** @import { Die } from "../dice/round.js" */
 
+import { sidesOf } from "../lib/client.js";
 import { make, symbol } from "../lib/dom.js";
 import { t } from "../lib/words.js";
 
@@ -13,7 +14,7 @@ const COLOURS = t("example.colour.faces").toLowerCase().split("\n");
  * The classes that give a die its shape and colour, and what is drawn on it.
  * @param {Die} die
  */
-function bodyOf({ value, term: { sides, fate }, named, name = "?" }) {
+function bodyOf({ value, term: { sides, fate, custom }, named, name = "?" }) {
   if (named) {
     const colour = COLOURS.indexOf(name.toLowerCase());
     return {
@@ -23,7 +24,7 @@ function bodyOf({ value, term: { sides, fate }, named, name = "?" }) {
   }
   const look = fate ? "d6" : SHAPES.includes(sides) ? `d${sides}` : "other";
   const text = value === null ? "?" : fate ? (FATE_SIGNS[value + 1] ?? String(value)) : String(value);
-  const hasPips = sides === 6 && value !== null && value >= 1 && value <= 6;
+  const hasPips = sides === 6 && !custom && value !== null && value >= 1 && value <= 6;
   const face = hasPips
     ? symbol(`pips${value}`, "shape")
     : make("span", { class: `face digits${text.length}` }, text);
@@ -35,10 +36,11 @@ function bodyOf({ value, term: { sides, fate }, named, name = "?" }) {
  * @param {"span" | "button"} tag A button for a die that can be held.
  */
 export function drawDie(die, tag = "span") {
-  const { value, term, marks, drawn } = die;
+  const { value, term, drawn } = die;
+  const marks = die.counting ? [...die.marks, "counting"] : die.marks;
   const { look, parts } = bodyOf(die);
   const words = marks.map((mark) => t(`die.${mark}`));
-  const kind = t("die.letter") + (term.fate ? "F" : term.sides);
+  const kind = t("die.letter") + sidesOf(term);
   const label = [`${kind}: ${die.name ?? value ?? t("die.unthrown")}`, ...words].join(", ");
   return make(
     tag,

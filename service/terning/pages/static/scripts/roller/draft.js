@@ -1,10 +1,11 @@
 /** The roller's controls as plain data: how an edit changes a draft, and what a draft's fields mean. */
 
-/** @import { Choice, Draft, Setup } from "../types.js" */
+/** @import { Band, Choice, Draft, Setup } from "../types.js" */
 /** @import { Rule } from "./numbers.js" */
 
-import { constantOf, tryParse, withCount, withModifier, write, written } from "../dice/shape.js";
-import { parseCanonical, plainText } from "../lib/client.js";
+import { constantOf, gapIn, tryParse, withCount, withModifier, write, written } from "../dice/shape.js";
+import { readTable, tableText } from "../dice/table.js";
+import { fitsFaces, parseCanonical, plainText, readBand } from "../lib/client.js";
 import { page } from "../lib/page.js";
 import { mentions, sameWords, t } from "../lib/words.js";
 import { readNumber } from "./numbers.js";
@@ -15,8 +16,16 @@ export const RULES = { ...page.ranges, rounds: { ...page.ranges.rounds, roundsDo
 /** These fields only show parts of the notation, and editing one rewrites it. */
 export const PICKS = ["count", "sides", "modifier"];
 
-const BLANK = { rounds: "1", max_throws: "", faces: "" };
+const BLANK = { rounds: "1", max_throws: "", faces: "", bands: "" };
 const EXAMPLE_FIELDS = /** @type {Draft["fromExample"]} */ (Object.keys(BLANK));
+/** @type {Record<string, Draft["fromExample"]>} What an edit of each field takes away of an example. */
+const ENDED_BY = {
+  notation: EXAMPLE_FIELDS,
+  modifier: ["faces"],
+  sides: ["faces", "bands"],
+  faces: ["bands"],
+  bands: ["faces"],
+};
 
 /**
  * The fields that hold a canonical form. People may differ on what it would mean if typed, but here it is settled.
@@ -28,15 +37,39 @@ export const settled = (notation) => ({ notation: written(notation), strict: fal
  * The fields that hold a setup.
  * @param {Setup} setup
  */
-export const fieldsOf = ({ notation, rounds, max_throws, faces = [] }) => ({
+export const fieldsOf = ({ notation, rounds, max_throws, faces = [], bands = [] }) => ({
   ...settled(notation),
   rounds: String(rounds),
   max_throws: String(max_throws ?? ""),
   faces: faces.join("\n"),
+  bands: tableText(bands),
+  chosen: null,
   pick: null,
   fromExample: [],
   roundedFrom: undefined,
 });
+
+/**
+ * A link's bands as a table. One that cannot be read stays as it is, for the table's field to refuse.
+ * @param {string[]} linked
+ */
+export function linkedTable(linked = []) {
+  try {
+    return tableText(linked.map(readBand));
+  } catch (error) {
+    if (error instanceof TypeError) return linked.join("\n");
+    throw error;
+  }
+}
+
+/** @param {Pick<Draft, "bands">} draft */
+export const tableIn = ({ bands }) => readTable(bands, page.limits);
+
+/**
+ * The names that a setup, a roll or a table gives its faces and totals.
+ * @param {{faces?: string[] | null, bands?: Band[] | null}} named
+ */
+export const namesOf = ({ faces, bands }) => [...(faces ?? []), ...(bands ?? []).map(({ name }) => name)];
 
 /**
  * @param {Draft} draft
@@ -56,7 +89,7 @@ export const withExample = (draft, example) => ({
  * @returns {Draft}
  */
 export function withChoice(draft, { notation, rounds }) {
-  const chosen = { ...draft, notation: draft.dialect ? notation : written(notation), strict: true };
+  const chosen = asChosen({ ...draft, notation: draft.dialect ? notation : written(notation), strict: true });
   if (!rounds) return chosen;
   return { ...chosen, rounds: String(rounds), roundedFrom: undefined, fromExample: ["rounds"] };
 }
@@ -70,10 +103,14 @@ export function withChoice(draft, { notation, rounds }) {
  */
 export function withoutWords(draft, words, setup) {
   const isKept = (/** @type {string} */ name) => !words.some((word) => sameWords(word, name));
+  const table = tableIn(draft);
   const commented = mentions(draft.notation, words) && !mentions(setup.notation, words);
   const next = {
     ...draft,
     ...(commented && settled(setup.notation)),
+    // A table that lacks a row cannot be rolled, so all of it goes.
+    bands: (table.fault ? mentions(draft.bands, words) : !namesOf(table).every(isKept)) ? "" : draft.bands,
+    chosen: draft.chosen && mentions(draft.chosen.notation, words) ? null : draft.chosen,
     player: isKept(draft.player) ? draft.player : "",
     label: mentions(draft.label, words) ? "" : draft.label,
   };
@@ -90,12 +127,74 @@ export function withoutWords(draft, words, setup) {
  * @returns {Draft}
  */
 export function edited(draft, field, text, setup) {
+  const next = withNumberedFaces(withField(draft, field, text, setup));
+  if (field === "bands") return withDiceForTable(next);
+  return [...PICKS, "notation", "dialect", "faces"].includes(field) ? asChosen(next) : next;
+}
+
+/** @type {(draft: Draft) => Draft} */
+function asChosen(draft) {
+  const { notation, strict, dialect } = draft;
+  return { ...draft, chosen: notation.trim() ? { notation, strict, dialect } : null };
+}
+
+/**
+ * The draft with the dice that its table calls for. The visitor's own stay unless only the table's fit, and
+ * come back when they fit again, as they may while rows are typed.
+ * @type {(draft: Draft) => Draft}
+ */
+function withDiceForTable(draft) {
+  const { bands, dice, fault } = tableIn(draft);
+  const { chosen } = draft;
+  if (fault) return draft;
+  const fits = (/** @type {string} */ text) => {
+    const notation = tryParse(text, false);
+    return !notation || gapIn(bands, notation) === undefined;
+  };
+  const yields = dice && (!chosen || (!chosen.dialect && !fits(chosen.notation) && fits(dice)));
+  return { ...draft, ...(yields ? settled(dice) : chosen), pick: null };
+}
+
+/**
+ * The dice whose values are these names, if they are all whole numbers.
+ * @param {number} count
+ * @param {string[]} names
+ */
+function numberedDice(count, names) {
+  const values = names.map((name) => name.replace("−", "-"));
+  if (!values.every((value) => /^[-+]?\d+$/.test(value))) return null;
+  return tryParse(`${count}d{${values.map(Number).join(",")}}`, false);
+}
+
+/**
+ * Several dice whose faces are all numbers are added up, so those become their values.
+ * @type {(draft: Draft) => Draft}
+ */
+export function withNumberedFaces(draft) {
+  const [names, plain] = [namesIn(draft.faces), tryParse(draft.notation, false)];
+  const several = plain && plain.dice > 1 && !plain.terms[0].unique && fitsFaces(plain, names);
+  const numbered = several && numberedDice(plain.dice, names);
+  return numbered ? { ...draft, ...settled(numbered.canonical) } : draft;
+}
+
+/**
+ * Whether the dice have these names as their values, and so need no names.
+ * @param {string} canonical
+ * @param {string[]} names
+ */
+export function hasValues(canonical, names) {
+  const [{ count, notation, unique }] = parseCanonical(canonical).terms;
+  return !unique && numberedDice(count, names)?.canonical === notation;
+}
+
+/** @type {typeof edited} */
+function withField(draft, field, text, setup) {
   const { tree, terms } =
     (!draft.dialect && tryParse(draft.notation, draft.strict)) || parseCanonical(setup.notation);
   const [{ count, unique }] = terms;
-  const next = { ...draft, fromExample: draft.fromExample.filter((name) => name !== field) };
-  if (field === "notation")
-    return { ...withoutExample(next, EXAMPLE_FIELDS), notation: text, strict: true, pick: null };
+  const own = { ...draft, fromExample: draft.fromExample.filter((name) => name !== field) };
+  const next = withoutExample(own, ENDED_BY[field] ?? []);
+  if (field === "notation") return { ...next, notation: text, strict: true, pick: null };
   if (field === "rounds") return { ...next, rounds: text, roundedFrom: undefined };
   if (field === "faces") {
     const sides = namesIn(text).length;
@@ -104,7 +203,7 @@ export function edited(draft, field, text, setup) {
   }
   if (!PICKS.includes(field)) return { ...next, [field]: text };
 
-  const picked = { ...withoutExample(next, field === "count" ? [] : ["faces"]), pick: { field, text } };
+  const picked = { ...next, pick: { field, text } };
   const read = readPick(picked.pick);
   if ("error" in read) return picked;
   const { value } = read;
@@ -177,5 +276,13 @@ export function readFields(draft) {
   const { faces: max, faceLength: length } = page.limits;
   if (names.length === 1 || names.length > max || names.some((name) => [...name].length > length))
     errors.faces = t("field.faces.range", { max, length });
-  return { errors, fields: { rounds, max_throws, faces: names.length > 0 ? names : undefined } };
+  const { bands, fault } = tableIn(draft);
+  if (fault)
+    errors.bands = t(`field.bands.${fault.code}`, {
+      max: page.limits.bands,
+      length: page.limits.bandLength,
+      ...fault.params,
+    });
+  const named = { ...(names.length > 0 && { faces: names }), ...(bands.length > 0 && { bands }) };
+  return { errors, fields: { rounds, max_throws, ...named } };
 }

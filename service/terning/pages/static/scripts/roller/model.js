@@ -4,7 +4,7 @@
  * that the views draw, so what is shown is what is thrown.
  */
 
-/** @import { Attempt, Choice, Draft, Order, Outcome, Setup, Start, Thrown } from "../types.js" */
+/** @import { Attempt, Band, Choice, Draft, Order, Outcome, Setup, Start, Thrown } from "../types.js" */
 /** @import { Reading } from "./reading.js" */
 
 import { written } from "../dice/shape.js";
@@ -17,9 +17,12 @@ import { mentions, t } from "../lib/words.js";
 import {
   edited,
   fieldsOf,
+  linkedTable,
+  namesOf,
   settled,
   withChoice,
   withExample,
+  withNumberedFaces,
   withoutWords,
   withWholeRounds,
 } from "./draft.js";
@@ -35,6 +38,7 @@ const ASK_AGAIN_MS = 5000;
  * @typedef {object} State What outlives a reload.
  * @property {Draft} draft
  * @property {Setup} setup The last one that could be read.
+ * @property {boolean} standIn Whether that is only the default, while a link's own text waits to be read.
  * @property {Outcome | null} outcome
  * @property {number[]} held
  * @property {boolean} ended Whether the server has refused to go on with this turn.
@@ -51,10 +55,9 @@ const wishOf = ({ setup, typed, parent, ...rest }) => JSON.stringify([setupQuery
 
 /**
  * The text that an erasure takes from a roll.
- * @param {{player?: string | null, label?: string | null, faces?: string[] | null}} roll
+ * @param {{player?: string | null, label?: string | null, faces?: string[] | null, bands?: Band[] | null}} roll
  */
-export const wordsOf = ({ player, label, faces }) =>
-  [player ?? "", label ?? "", ...(faces ?? [])].filter(Boolean);
+export const wordsOf = (roll) => [roll.player ?? "", roll.label ?? "", ...namesOf(roll)].filter(Boolean);
 
 export class Roller {
   /** @type {Reading | null} Null while there is typing that has not been read. */
@@ -89,18 +92,21 @@ export class Roller {
         device: false,
         ...fieldsOf(setup),
         roundedFrom,
-        ...typed,
+        ...(typed && { ...typed, bands: linkedTable(typed.bands) }),
         ...host.draft,
       },
       setup,
+      standIn: Boolean(typed || page.offline),
       outcome: null,
       held: [],
       ended: false,
       unanswered: [],
     };
-    const { draft, unanswered } = this.state;
-    if (unanswered.length > 0) this.problem = { text: t("problem.interrupted") };
-    if (saved || typed || page.offline) this.#take({ ...draft, notation: written(draft.notation) });
+    // A draft that outlived an upgrade may lack fields.
+    const draft = { ...fieldsOf(setup), ...this.state.draft };
+    if (this.state.unanswered.length > 0) this.problem = { text: t("problem.interrupted") };
+    if (saved || typed || page.offline)
+      this.#take(withNumberedFaces({ ...draft, notation: written(draft.notation) }));
     else this.reading = { setup, meaning, refusals: {} };
   }
 
@@ -186,7 +192,9 @@ export class Roller {
     [this.state.draft, this.#question, this.asking] = [draft, null, true];
     clearTimeout(this.#timer);
     this.#timer = window.setTimeout(() => this.#read(), TYPING_PAUSE_MS);
-    this.#accept(here?.refusals.notation ? null : here);
+    // The server knows more spellings, and which totals cannot come up.
+    const unsure = here?.refusals.notation || (here?.refusals.bands && !draft.device);
+    this.#accept(unsure ? null : here);
   }
 
   #read() {
@@ -205,6 +213,7 @@ export class Roller {
   /** @param {Reading | null} reading */
   #accept(reading) {
     this.reading = reading;
+    if (reading?.setup) this.state.standIn = false;
     if (!reading?.setup || this.#isOnTable(reading.setup)) return this.#change();
     this.problem = null;
     this.#change({ setup: reading.setup, outcome: null, held: [] });
@@ -218,7 +227,7 @@ export class Roller {
   /** Whether the notation may mean several things, and none has been chosen. */
   get undecided() {
     const refusal = this.reading?.refusals.notation;
-    return typeof refusal === "object" && Boolean(refusal.readings?.length);
+    return this.state.standIn || (typeof refusal === "object" && Boolean(refusal.readings?.length));
   }
 
   // The turn
@@ -274,7 +283,7 @@ export class Roller {
   forgetWords(words) {
     const { draft, setup, outcome, unanswered } = this.state;
     const isClean = (/** @type {Order} */ { player, label, typed, setup }) =>
-      ![player, label, typed.notation, ...(setup.faces ?? [])].some((text) => mentions(text, words));
+      ![player, label, typed.notation, ...namesOf(setup)].some((text) => mentions(text, words));
     if (outcome && !isClean(outcome.order)) this.#change({ outcome: null, held: [] });
     this.state.unanswered = unanswered.filter(({ order }) => isClean(order));
     this.#take(withoutWords(draft, words, setup));

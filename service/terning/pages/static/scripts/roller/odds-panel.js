@@ -1,15 +1,28 @@
 /** The odds of the current setup, with the chance of at least each total. */
 
-/** @import { Chance, Odds, Setup } from "../types.js" */
+/** @import { Band, Chance, Odds, Setup } from "../types.js" */
 
+import { outcomeOdds } from "../dice/odds.js";
 import { written } from "../dice/shape.js";
 import { sumOf } from "../lib/client.js";
 import { byId, fill, inputById, show } from "../lib/dom.js";
 import { keepTrying } from "../lib/retrying.js";
 import { number, percent, t } from "../lib/words.js";
-import { binned, drawChart } from "./chart.js";
+import { binned, drawChart, drawRows } from "./chart.js";
 import { oddsOf } from "./odds-source.js";
 import { offerTable } from "./totals-table.js";
+
+/**
+ * @param {Band[]} bands
+ * @param {Odds} odds
+ */
+function drawOutcomes(bands, odds) {
+  const bars = outcomeOdds(bands, odds).map(({ name, probability }) => ({ label: name, value: probability }));
+  // Odds that were cut off leave out totals that can come up.
+  const isExact = (/** @type {number} */ value) =>
+    !odds.truncated && (value === 0 || bars.filter((bar) => bar.value > 0).length === 1);
+  return drawRows(bars, (value) => percent(value, isExact(value)));
+}
 
 export class OddsPanel {
   /** @type {number | undefined} The total that was last thrown. */
@@ -28,7 +41,7 @@ export class OddsPanel {
    * @param {Setup} setup
    * @param {boolean} device Whether nothing may be sent.
    */
-  show({ notation, faces }, device) {
+  show({ notation, faces, bands }, device) {
     this.#chances = [];
     fill(byId("odds-title"), t("odds.title", { notation: written(notation) }));
     fill(byId("odds-mean"));
@@ -37,7 +50,7 @@ export class OddsPanel {
     byId("odds-body").setAttribute("aria-busy", "true");
     const read = async () => {
       try {
-        return faces ? null : await oddsOf(notation, device);
+        return faces && !bands ? null : await oddsOf(notation, device);
       } catch (error) {
         if (this.#chances.length === 0) show(byId("odds-body"), false);
         throw error;
@@ -46,7 +59,9 @@ export class OddsPanel {
     keepTrying(byId("odds-note"), read, (odds) => {
       byId("odds-body").setAttribute("aria-busy", "false");
       show(byId("odds-body"), odds);
-      if (odds) this.#draw(odds);
+      show(byId("odds-totals"), !bands);
+      fill(byId("odds-outcomes"), odds && bands && drawOutcomes(bands, odds));
+      if (odds) this.#draw(odds, Boolean(faces));
       else fill(byId("odds-note"), t("odds.faces", { sides: Number(faces?.length) }));
     });
   }
@@ -78,9 +93,13 @@ export class OddsPanel {
     this.#point();
   }
 
-  /** @param {Odds} odds */
-  #draw({ distribution, mean, truncated }) {
-    fill(byId("odds-mean"), t("odds.mean", { mean }));
+  /**
+   * @param {Odds} odds
+   * @param {boolean} named Whether the faces have names, and so no total to speak of.
+   */
+  #draw({ distribution, mean, truncated }, named) {
+    show(byId("odds-table"), !named);
+    fill(byId("odds-mean"), !named && t("odds.mean", { mean }));
     fill(byId("odds-note"), truncated && t("odds.truncated"));
     this.#chances = distribution;
     const bins = binned(distribution);

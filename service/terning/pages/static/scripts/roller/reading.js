@@ -1,13 +1,14 @@
 /** From a draft to a setup. The server reads every spelling; the browser reads the usual ones at once. */
 
-/** @import { Choice, Draft, Meaning, Remark, Setup } from "../types.js" */
+/** @import { Band, Choice, Draft, Meaning, Remark, Setup } from "../types.js" */
 
-import { plainOf } from "../dice/shape.js";
+import { doubtAbout } from "../dice/readings.js";
+import { gapIn, plainOf, tryParse } from "../dice/shape.js";
 import { ApiError, fitsFaces, NotationError, parse, parseCanonical, terning } from "../lib/client.js";
 import { page } from "../lib/page.js";
 import { isPassing, report } from "../lib/problems.js";
 import { t } from "../lib/words.js";
-import { readFields } from "./draft.js";
+import { hasValues, readFields } from "./draft.js";
 
 // After this long, what the browser can read by itself will do.
 const LONGEST_WAIT_MS = 5000;
@@ -31,14 +32,18 @@ export function readHere(draft) {
   if (draft.dialect) return { refusals: { notation: t("device.cannot_read") } };
   try {
     const hidden = draft.device || draft.secrecy !== "";
-    const { canonical, dice } = parse(draft.notation, { strict: draft.strict, hidden });
+    const notation = parse(draft.notation, { strict: draft.strict, hidden });
+    const { canonical, dice } = notation;
     const max = page.limits.dice;
     const params = { max, dice: dice * fields.rounds, rounds: Math.floor(max / dice) };
     if (params.dice > max) return refuse({ code: "too_many_dice", params });
+    const total = gapIn(fields.bands ?? [], notation);
+    if (total !== undefined) return refuse({ code: "bands_gap", params: { total } });
     return accept({ notation: canonical, ...fields }, rangeOf(canonical));
   } catch (error) {
     if (!(error instanceof NotationError)) throw error;
-    return { refusals: { notation: t("device.cannot_read") } };
+    const hint = t(tryParse(draft.notation, false) ? "device.ambiguous" : "device.cannot_read");
+    return { refusals: { notation: doubtAbout(draft.notation) ?? hint } };
   }
 }
 
@@ -52,7 +57,10 @@ export async function readOnServer(draft) {
   const here = readHere(draft);
   const signal = here.setup && AbortSignal.timeout(LONGEST_WAIT_MS);
   try {
-    const { notices, secret, ...meaning } = await ask({ ...draft, rounds: fields.rounds }, signal);
+    const { notices, secret, ...meaning } = await ask(
+      { ...draft, rounds: fields.rounds, bands: fields.bands },
+      signal,
+    );
     // This route answers what a roll would refuse.
     if (draft.strict && notices.length > 0) return refuse(await explained(notices[0], draft));
     if (secret && !draft.secrecy) return refuse({ code: "secret_command" });
@@ -69,13 +77,15 @@ export async function readOnServer(draft) {
 
 /**
  * What the server makes of a notation, in the page's language.
- * @param {{notation: string, dialect: string, rounds?: number}} text
+ * @param {{notation: string, dialect: string, rounds?: number, bands?: Band[]}} text
  * @param {AbortSignal} [signal]
  */
-function ask({ notation, dialect, rounds }, signal) {
+function ask({ notation, dialect, rounds, bands }, signal) {
   // The server must guess whether a + in a query was a space, and need not guess about a no-break space.
   const query = { notation: notation.replaceAll(" ", "\u00A0"), dialect: dialect || undefined, rounds };
-  return terning.setup({ ...query, explain: page.language }, { signal });
+  // Only the totals matter here, and the names could make the address too long.
+  const unnamed = bands?.map((band) => ({ ...band, name: "x" }));
+  return terning.setup({ ...query, bands: unnamed, explain: page.language }, { signal });
 }
 
 /**
@@ -99,21 +109,21 @@ async function explained(remark, { dialect }) {
  * @param {Meaning} [meaning]
  * @returns {Reading}
  */
-function accept(setup, meaning) {
-  if (!setup.faces) return { setup, meaning, refusals: {} };
-  if (fitsFaces(parseCanonical(setup.notation), setup.faces)) return { setup, refusals: {} };
-  return { refusals: { faces: t("field.faces.misfit", { sides: setup.faces.length }) } };
+function accept({ faces, ...setup }, meaning) {
+  if (!faces || hasValues(setup.notation, faces)) return { setup, meaning, refusals: {} };
+  if (fitsFaces(parseCanonical(setup.notation), faces)) return { setup: { ...setup, faces }, refusals: {} };
+  return { refusals: { faces: t("field.faces.misfit", { sides: faces.length }) } };
 }
 
 /**
  * @param {Remark} remark
  * @returns {Reading}
  */
-const refuse = (remark) => ({
-  refusals: {
-    [remark.code.startsWith("too_many_") && remark.params?.rounds ? "rounds" : "notation"]: remark,
-  },
-});
+function refuse(remark) {
+  const { code, params } = remark;
+  if (code === "bands_gap") return { refusals: { bands: t("field.bands.gap", params) } };
+  return { refusals: { [code.startsWith("too_many_") && params?.rounds ? "rounds" : "notation"]: remark } };
+}
 
 /** @param {string} canonical */
 function rangeOf(canonical) {

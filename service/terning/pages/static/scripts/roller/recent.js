@@ -17,6 +17,7 @@ const KEPT = 10;
  * @property {number} rounds
  * @property {string} glimpse
  * @property {number | null} total Null for many rounds, and for named faces.
+ * @property {string} [landed] The row of a table that one round landed on.
  * @property {number} time
  * @property {Mark} mark
  * @property {string} [caption] The name and the label.
@@ -27,7 +28,7 @@ const recent = new Stored("recent", /** @type {Entry[]} */ ([]));
 
 /** @param {Entry} entry */
 function drawEntry(entry) {
-  const { glimpse, total, time, mark, id, caption } = entry;
+  const { glimpse, total, landed, time, mark, id, caption } = entry;
   const title = id ? make("a", { href: pageUrl(`/r/${id}`) }, titleOf(entry)) : titleOf(entry);
   const caveat = mark === "device" || mark === "failed";
   return make(
@@ -37,6 +38,7 @@ function drawEntry(entry) {
     make(
       "span",
       { class: "what" },
+      landed && make("bdi", { class: "outcome" }, landed),
       make("span", {}, title),
       make("small", {}, glimpse),
       caption && make("bdi", { class: "caption" }, caption),
@@ -69,7 +71,13 @@ export function dropFromRecent(isGone) {
 
 /** @param {string[]} words */
 export function dropMentionsFromRecent(words) {
-  recent.set(recent.get().filter(({ caption = "", glimpse }) => !mentions(`${caption} ${glimpse}`, words)));
+  recent.set(
+    recent
+      .get()
+      .filter(
+        ({ caption = "", landed = "", glimpse }) => !mentions(`${caption} ${landed} ${glimpse}`, words),
+      ),
+  );
 }
 
 /** @param {Outcome} outcome */
@@ -83,6 +91,7 @@ export function remember({ roll, mark }) {
     id,
     mark,
     total,
+    landed: roll.landed?.length === 1 ? roll.landed[0] : undefined,
     caption,
     glimpse: glimpseOf(roll),
     time: Date.now(),

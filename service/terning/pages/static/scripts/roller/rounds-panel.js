@@ -20,7 +20,7 @@ let asText = false;
  * @param {Thrown} roll
  * @param {Result[]} results
  */
-function drawTable({ faces }, results) {
+function drawTable({ faces, landed }, results) {
   const everyColumn = dieColumns(results);
   const columns = everyColumn.slice(0, MOST_COLUMNS);
   const gap = everyColumn.length > columns.length ? ["…"] : [];
@@ -34,11 +34,10 @@ function drawTable({ faces }, results) {
     }),
     ...gap,
     ...(faces ? [] : [make("b", {}, number(round.total))]),
+    ...(landed ? [make("bdi", { class: "outcome" }, landed[index])] : []),
   ]);
-  return table(
-    [t("sheet.round"), ...dieHeadings(columns), ...gap, ...(faces ? [] : [t("score.total")])],
-    rows,
-  );
+  const last = [...(faces ? [] : [t("score.total")]), ...(landed ? [t("score.outcome")] : [])];
+  return table([t("sheet.round"), ...dieHeadings(columns), ...gap, ...last], rows);
 }
 
 /**
@@ -47,7 +46,8 @@ function drawTable({ faces }, results) {
  */
 function lines(roll, results) {
   const modifier = modifierOf(parseCanonical(roll.notation).tree);
-  return results.map((round) => `${lineOf(roll, round, modifier)}\n`).join("");
+  const outcome = (/** @type {number} */ index) => (roll.landed ? `: ${roll.landed[index]}` : "");
+  return results.map((round, index) => `${lineOf(roll, round, modifier)}${outcome(index)}\n`).join("");
 }
 
 /** @param {Thrown} [roll] */
@@ -70,7 +70,7 @@ export function showRounds(roll) {
     };
   }
 
-  const sheet = () => roundsSheet(results, roll.faces);
+  const sheet = () => roundsSheet(results, roll);
   const name = `terning-${count}x${roll.notation.replace(/[^\w+-]/g, "_").slice(0, 40)}`;
   byId("copy-rounds").onclick = () =>
     copy(asText ? lines(roll, results) : asTabs(sheet()), byId("copy-rounds"));

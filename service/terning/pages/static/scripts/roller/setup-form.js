@@ -1,13 +1,13 @@
 /** The controls that choose the dice. They hold nothing themselves: each shows the draft, and edits it. */
 
-/** @import { Choice, Draft, Remark, Setup } from "../types.js" */
+/** @import { Band, Choice, Draft, Remark, Setup } from "../types.js" */
 /** @import { Roller } from "./model.js" */
 
-import { constantOf, titleOf, written } from "../dice/shape.js";
+import { constantOf, reaches, titleOf, written } from "../dice/shape.js";
 import { parseCanonical } from "../lib/client.js";
 import { all, bringIntoView, button, byId, fill, inputById, make, show } from "../lib/dom.js";
 import { explain, t } from "../lib/words.js";
-import { PICKS, RULES } from "./draft.js";
+import { PICKS, RULES, tableIn } from "./draft.js";
 import { readNumber } from "./numbers.js";
 
 const TYPED = /** @type {const} */ ([
@@ -16,6 +16,7 @@ const TYPED = /** @type {const} */ ([
   "rounds",
   "max_throws",
   "faces",
+  "bands",
   "player",
   "label",
 ]);
@@ -51,9 +52,8 @@ export function mountForm(roller, onExample) {
     () => drawMessages(roller),
   );
   // What is folded away must not change the roll unseen.
-  const { player, label, faces, dialect } = roller.state.draft;
-  for (const [field, text] of Object.entries({ player, label, faces, dialect }))
-    if (text) unfold(byId(field));
+  for (const field of /** @type {const} */ (["player", "label", "faces", "bands", "dialect"]))
+    if (roller.state.draft[field]) unfold(byId(field));
 }
 
 /**
@@ -71,8 +71,12 @@ function onClicks(selector, action) {
  */
 function partsOf({ notation }) {
   const { tree, terms } = parseCanonical(notation);
-  const [{ count, sides, fate }] = terms;
-  return { count, sides: fate || terms.length > 1 ? "" : sides, modifier: constantOf(tree) };
+  const [{ count, sides, fate, custom }] = terms;
+  return {
+    count: terms.some(({ rolled }) => rolled) ? "" : count,
+    sides: fate || custom || terms.length > 1 ? "" : sides,
+    modifier: constantOf(tree),
+  };
 }
 
 /**
@@ -108,18 +112,38 @@ function drawMessages(roller) {
   const notices = {
     rounds: draft.roundedFrom ? [t("field.rounded", { typed: draft.roundedFrom, value: draft.rounds })] : [],
   };
-  for (const field of ["notation", "rounds", "max_throws", "faces", ...PICKS]) {
+  for (const field of ["notation", "rounds", "max_throws", "faces", "bands", ...PICKS]) {
     const refused = field in refusals;
     const remarks = refused ? [refusals[field]] : (notices[field] ?? []);
     byId(`${field}-message`).className = `message ${refused ? "error" : "notice"}`;
     byId(field).setAttribute("aria-invalid", String(refused));
     fill(byId(`${field}-message`), ...remarks.flatMap((remark) => drawRemark(roller, remark)));
   }
+  fill(byId("bands-dice"), ...(reading.setup?.bands ? drawTableDice(roller, reading.setup.bands) : []));
   const range = meaning && ` · ${t("setup.range", { min: meaning.min ?? "−∞", max: meaning.max ?? "∞" })}`;
   const echo = [t("setup.read_as"), " ", make("code", {}, written(setup.notation)), range];
   fill(byId("echo"), ...(reading.setup ? echo : []));
   // The last explanation stays, dimmed, so that the fields below do not jump at every step.
   if (!asking) fill(byId("explanation"), meaning?.explanation);
+}
+
+/**
+ * Which dice a table is rolled with. Where those miss some of its rows, its own are one press away.
+ * @param {Roller} roller
+ * @param {Band[]} bands
+ */
+function drawTableDice(roller, bands) {
+  const { draft, setup } = roller.state;
+  const read = t("field.bands.read", { count: bands.length, notation: written(setup.notation) });
+  const missed = bands.filter((band) => !reaches(setup.notation, band)).length;
+  if (missed === 0) return [read];
+  const { dice } = tableIn(draft);
+  const use = (/** @type {string} */ notation) =>
+    button(t("field.bands.use", { notation: written(notation) }), () => roller.readAs({ notation }));
+  return [
+    `${read} ${t("field.bands.missed", { count: missed })} `,
+    dice !== setup.notation && dice && use(dice),
+  ];
 }
 
 /**

@@ -3,8 +3,8 @@
 /** @import { Setup } from "../types.js" */
 
 import { titleOf } from "../dice/shape.js";
-import { button, byId, fill, inputById, make } from "../lib/dom.js";
-import { page, setupQuery } from "../lib/page.js";
+import { button, byId, fill, inputById, make, show } from "../lib/dom.js";
+import { linkQuery, page } from "../lib/page.js";
 import { t } from "../lib/words.js";
 
 /** @param {Setup} setup */
@@ -16,8 +16,9 @@ export function showSnippet(setup) {
     height: "660",
   });
   frame.style.cssText = "border: 0; max-width: 100%";
-  frame.setAttribute("src", `${page.publicUrl}/embed?${setupQuery(setup)}&lang=${page.language}`);
-  inputById("snippet").value = frame.outerHTML;
+  const query = linkQuery(setup);
+  frame.setAttribute("src", `${page.publicUrl}/embed?${query}&lang=${page.language}`);
+  inputById("snippet").value = query ? frame.outerHTML : t("share.too_long");
 }
 
 /**
@@ -25,7 +26,7 @@ export function showSnippet(setup) {
  * @param {boolean} device Whether nothing may be sent unasked.
  */
 export function openShareDialog(setup, device) {
-  const query = setupQuery(setup);
+  const query = linkQuery(setup);
   fill(byId("share-title"), t("share.title", { setup: titleOf(setup) }));
   inputById("share-link").value = `${page.publicUrl}/?${query}`;
   const fetchCode = () => {
@@ -33,7 +34,9 @@ export function openShareDialog(setup, device) {
     code.addEventListener("error", () => fill(byId("qr"), make("p", { class: "note" }, t("share.no_qr"))));
     fill(byId("qr"), code);
   };
-  if (device) fill(byId("qr"), button(t("share.fetch_qr"), fetchCode));
+  show(byId("share-ways"), query);
+  show(byId("share-too-long"), !query);
+  if (device || !query) fill(byId("qr"), button(t("share.fetch_qr"), fetchCode));
   else fetchCode();
   showSnippet(setup);
   /** @type {HTMLDialogElement} */ (byId("share-dialog")).showModal();

@@ -3,7 +3,15 @@
 /** @import { Client } from "../lib/client.js" */
 /** @import { Attempt, Order, Outcome, Thrown } from "../types.js" */
 
-import { canCheck, commitTo, heldFaces, newIdempotencyKey, newSeed, rollDice } from "../lib/client.js";
+import {
+  canCheck,
+  commitTo,
+  heldFaces,
+  landed,
+  newIdempotencyKey,
+  newSeed,
+  rollDice,
+} from "../lib/client.js";
 import { Failure, failedCheck } from "../lib/problems.js";
 import { t } from "../lib/words.js";
 
@@ -28,7 +36,9 @@ export async function throwOnDevice(order) {
   const { setup, parent, hold, player, label } = order;
   const held = parent ? heldFaces(/** @type {any} */ (parent), hold) : [];
   const thrown = await rollDice(setup.notation, { rounds: setup.rounds, held, strict: false });
-  const roll = { ...setup, ...thrown, player, label, held: hold, throw: (parent?.throw ?? 0) + 1 };
+  const totals = (thrown.results ?? []).map(({ total }) => total);
+  const names = setup.bands && { landed: landed(setup.bands, totals).map(String) };
+  const roll = { ...setup, ...thrown, ...names, player, label, held: hold, throw: (parent?.throw ?? 0) + 1 };
   return { order, roll, mark: "device" };
 }
 
@@ -40,7 +50,7 @@ export async function throwOnDevice(order) {
 function requestOf({ setup, typed, player, label, secrecy, parent, hold }) {
   const wording = { label: label || undefined };
   if (parent) return { ...wording, hold };
-  const { rounds, max_throws, faces } = setup;
+  const { rounds, max_throws, faces, bands } = setup;
   const secret = secrecy ? { [secrecy]: true } : {};
   return {
     ...wording,
@@ -49,6 +59,7 @@ function requestOf({ setup, typed, player, label, secrecy, parent, hold }) {
     rounds,
     max_throws: max_throws ?? undefined,
     faces,
+    bands,
     player: player || undefined,
   };
 }

@@ -4,9 +4,9 @@
 /** @import { Outcome, Setup, Thrown } from "../types.js" */
 /** @import { Roller } from "./model.js" */
 
-import { diceOf, glimpseOf, resultText, signedSum, turnText } from "../dice/round.js";
-import { countsSuccesses, modifierOf, titleOf } from "../dice/shape.js";
-import { parseCanonical } from "../lib/client.js";
+import { diceOf, glimpseOf, resultText, signedSum, turnText, unthrownCount } from "../dice/round.js";
+import { countsAlike, countsSuccesses, modifierOf, titleOf } from "../dice/shape.js";
+import { parseCanonical, sumOf } from "../lib/client.js";
 import { all, byId, fill, make, show, symbol } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
 import { number, t } from "../lib/words.js";
@@ -17,6 +17,7 @@ const MOST_DICE = 1500;
 const MOST_UNTHROWN = 40;
 const MOST_TOTALS = 18;
 const MANY_DICE = 6;
+const LONGEST_LARGE_NAME = 24;
 const SIZES = /** @type {const} */ ([
   [3, "large"],
   [12, "medium"],
@@ -29,7 +30,7 @@ const ICONS = { checked: "shield", unchecked: "info", failed: "warning", device:
 export function mountTray(roller) {
   const { state } = roller;
   const promise = byId("promise").textContent;
-  roller.watch(() => [state.setup, state.outcome], drawHeading);
+  roller.watch(() => [state.setup, state.outcome, state.standIn && state.draft.notation], drawHeading);
   roller.watch(
     () => [state.setup, state.outcome?.roll.results, state.outcome?.order, roller.turn.holdable],
     () => drawDice(roller),
@@ -54,11 +55,13 @@ export function mountTray(roller) {
 /**
  * @param {Setup} setup
  * @param {Outcome | null} outcome
+ * @param {string | false} unread A link's text, while it has no setup to show.
  */
-function drawHeading(setup, outcome) {
+function drawHeading(setup, outcome, unread) {
+  byId("roller").classList.toggle("unread", unread !== false);
   const limit = setup.rounds === 1 ? setup.max_throws : null;
   const allowed = limit !== null && t("turn.throws", { count: limit });
-  fill(byId("tray-title"), titleOf(setup));
+  fill(byId("tray-title"), unread || titleOf(setup));
   fill(byId("turn"), outcome?.roll.throw ? turnText(outcome.roll) : allowed);
   fill(byId("caption"), [outcome?.roll.player, outcome?.roll.label].filter(Boolean).join(" · "));
 }
@@ -71,16 +74,16 @@ function drawDice(roller) {
   drawScore(outcome?.roll);
   if (!outcome) {
     const dice = diceOf(setup, null, MOST_UNTHROWN).map((die) => drawDie(die));
-    return lay(dice, parseCanonical(setup.notation).dice);
+    return lay(dice, sumOf(parseCanonical(setup.notation).terms.map(unthrownCount)));
   }
   if (!results) {
     const words = t(outcome.mark === "failed" ? "recent.failed" : "roll.hidden");
     return lay([make("span", { class: "secret" }, symbol(ICONS[outcome.mark]), words)], 1);
   }
   if (results.length > 1) {
-    const text = (/** @type {Result} */ round) =>
-      setup.faces ? resultText(setup, round) : number(round.total);
-    const chips = results.slice(0, MOST_TOTALS).map((round) => make("span", { class: "chip" }, text(round)));
+    const chips = results
+      .slice(0, MOST_TOTALS)
+      .map((_, index) => make("bdi", { class: "chip" }, resultText(outcome.roll, index, number)));
     return lay(chips, results.length);
   }
   const [round] = results;
@@ -125,6 +128,7 @@ function figure(name, value, { main = false, signed = false } = {}) {
 function figuresOf(roll, round) {
   const { tree } = parseCanonical(roll.notation);
   if (countsSuccesses(tree)) return [figure("successes", round.total, { main: true })];
+  if (countsAlike(tree)) return [figure("alike", round.total, { main: true })];
   const modifier = modifierOf(tree);
   return [
     figure("sum", signedSum(diceOf(roll, round))),
@@ -137,8 +141,11 @@ function figuresOf(roll, round) {
 function drawScore(roll) {
   fill(byId("score"));
   fill(byId("spread"));
-  // Named faces have no sum.
-  if (!roll?.results || !roll.summary || roll.faces) return;
+  const landed = roll?.landed?.length === 1 ? roll.landed[0] : "";
+  byId("landed").classList.toggle("long", landed.length > LONGEST_LARGE_NAME);
+  fill(byId("landed"), landed);
+  // Named faces have no sum, and a table's rows no mean.
+  if (!roll?.results || !roll.summary || roll.faces || (roll.bands && !landed)) return;
   const { highest, lowest, mean_die, mean_total } = roll.summary;
   const [round] = roll.results;
   const many = roll.results.length > 1;
@@ -167,7 +174,8 @@ function drawMark(outcome) {
   fill(byId("mark-link"), roll.id && make("a", { href: pageUrl(`/r/${roll.id}`) }, name));
   const total =
     roll.results?.length === 1 && !roll.faces ? `${t("score.total")}: ${roll.results[0].total}.` : "";
-  fill(byId("announcer"), `${glimpseOf(roll)}. ${total} ${t(`mark.${mark}`)}`);
+  const landed = roll.landed?.length === 1 ? `${roll.landed[0]}. ` : "";
+  fill(byId("announcer"), `${landed}${glimpseOf(roll)}. ${total} ${t(`mark.${mark}`)}`);
 }
 
 /** @param {Roller} roller */

@@ -7,7 +7,7 @@
 
 import { page } from "../lib/page.js";
 import { Bookmarked, Stored } from "../lib/storage.js";
-import { namesIn } from "../roller/draft.js";
+import { namesIn, namesOf, tableIn } from "../roller/draft.js";
 import { wordsOf } from "../roller/model.js";
 import { dropMentionsFromRecent } from "../roller/recent.js";
 import { privateRoom } from "./keyring.js";
@@ -50,7 +50,10 @@ export function heedErasures(roller, roomOf) {
   };
   new BroadcastChannel(CHANNEL).addEventListener("message", ({ data: { room, words } }) => {
     if (room !== roomOf()) return;
-    roller.forgetWords(words ?? [...wording(), ...namesIn(roller.state.draft.faces)]);
+    const { draft } = roller.state;
+    roller.forgetWords(
+      words ?? [...wording(), ...namesIn(draft.faces), ...namesOf(tableIn(draft)), draft.bands],
+    );
     upToDate.set(Date.now());
   });
   addEventListener("pageshow", catchUp);

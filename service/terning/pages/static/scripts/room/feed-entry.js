@@ -69,7 +69,7 @@ function drawActions(roll, feed) {
   };
   const action = (/** @type {string} */ key, /** @type {() => Promise<void>} */ run) =>
     button(t(key), () => tryOnce(byId("feed-action-problem"), run));
-  const hasText = roll.player || roll.label || roll.faces;
+  const hasText = wordsOf(roll).length > 0;
   return [
     roll.hidden && (visit.isOwner || roll.private) && action("room.reveal", reveal),
     visit.isOwner && hasText && action("erase.button", erase),
@@ -95,6 +95,7 @@ export function drawEntry(roll, feed) {
       "div",
       { class: "what" },
       make("p", {}, ...drawWho(roll), label && make("bdi", { class: "label" }, label)),
+      roll.landed?.length === 1 && make("bdi", { class: "outcome" }, roll.landed[0]),
       ticket ? copyField(ticket, t("ticket.link", { seq })) : drawDice(roll),
       make(
         "p",
