@@ -203,7 +203,7 @@ def test_a_later_version_asks_for_an_upgrade_unless_something_fails(saved):
     for result in (run(later), run(saved(EXPORT), "--since", later)):
         assert result.exit_code == 1
         assert result.output.startswith("NOT CHECKED: ")
-        assert "version 3 of the format" in result.output
+        assert f"version {NEWEST_VERSION + 1} of the format" in result.output
     assert run(saved(EXPORT[1:]), "--since", later).output.startswith("FAILED: ")
     assert run(later, "--since", saved(EXPORT)).output.startswith("FAILED: ")
 
