@@ -68,3 +68,15 @@ def test_the_log_lists_every_receipt_and_names_no_room(api, owner):
     assert api.get("/v1/log/checkpoint").text == log["checkpoint"]
     assert log["checkpoint"].startswith(f"{log['origin']}\n{start + 3}\n")
     assert api.read("/v1/log/entries", start=start + 3) == {"entries": []}
+
+
+@pytest.mark.slow
+@pytest.mark.only_on("sqlite")
+def test_a_page_of_rolls_with_long_text_stays_near_8_megabytes(app):
+    owner = app.client.new_room()
+    faces = [f"{number:02}" + "é" * 8 for number in range(100)]
+    for _ in range(125):
+        owner.batch(*[{"notation": "1d100", "faces": faces, "label": "é" * 200}] * 8)
+    page = owner.get(f"{owner.path}/rolls?limit=1000")
+    assert page.json()["has_more"]
+    assert len(page.content) < 10_000_000

@@ -111,7 +111,7 @@ class Liar(Forger):
                     {"kind": pick(source, list(Kind))},
                     {"hidden": source.ConsumeBool()},
                     {"ref": ref_line(room, "a")},
-                    {"version": 3},
+                    {"version": 4},
                 ],
             )
         elif lie == 7:

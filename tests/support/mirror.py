@@ -73,4 +73,5 @@ def _unlinked(roll):
 def _erase(roll):
     first, *later = roll["records"]
     roll.update(erased=True, player=None, label=None, records=[first | {"text": None}, *later])
-    roll.pop("faces", None)
+    for field in ("faces", "bands", "landed"):
+        roll.pop(field, None)

@@ -192,6 +192,7 @@ class _RoomAudit:
             "ref": row.ref_key == (ref_key(room_id, settings.ref) if settings.ref else None),
             "privacy": row.private_to == private_to,
             "mark for named faces": record.lacks_text or bool(row.named_faces) == bool(text and text.faces),
+            "mark for bands": record.lacks_text or bool(row.banded) == bool(text and text.bands),
         }
         if isinstance(body, OpenBody) and row.finished_by is None:
             agrees["seed"] = server_commit(row.secret_seed or b"") == body.server_commit

@@ -128,7 +128,9 @@ class NewRoll:
         """What it takes to show in a list, where a roll of many rounds has no results and so no `landed`."""
         notation, rounds = self.settings.notation, self.settings.rounds
         landed = self.landed_bytes if rounds <= MAX_LISTED_DICE else 0
-        return pricing.size_of_roll(notation, rounds, self.own_bytes + landed)
+        # Its text is shown as fields and as signed, and faces and bands once more, escaped in a link.
+        copies = 5 if self.text and (self.text.faces or self.text.bands) else 2
+        return pricing.size_of_roll(notation, rounds, copies * self.own_bytes + landed)
 
     @property
     def price(self) -> Price:
