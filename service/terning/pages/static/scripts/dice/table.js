@@ -16,6 +16,7 @@
  */
 
 const MOST_CHARACTERS = 50_000;
+const MOST_LINES = 1000;
 const USUAL_SIDES = [4, 6, 8, 10, 12, 20];
 
 const { raw } = String;
@@ -62,7 +63,8 @@ const LAYOUTS = [
  */
 export function readTable(text, limits) {
   if (text.trim() === "") return { bands: [] };
-  if (text.length > MOST_CHARACTERS) return { bands: [], fault: { code: "count" } };
+  if (text.length > MOST_CHARACTERS || (text.match(/\w.*/g) ?? []).length > MOST_LINES)
+    return { bands: [], fault: { code: "count" } };
   const lines = linesOf(text);
   const { heading, rows, stray } = rowsIn(lines.filter(rowOf).length > 1 ? lines : lines.map(totalsFirst));
   const layouts = rows.some(({ cells }) => cells.length > 1) ? LAYOUTS : [];
