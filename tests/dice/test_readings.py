@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 
 from terning.dice import DIALECTS, NotationError, Reading, explain, odds, parse, parse_query, parser, roll
+from terning.dice.parser import advice
 from terning.words import LANGUAGES
 from tests.dice.examples import TYPED, case_id
 from tests.dice.invariants import check_text
@@ -141,6 +142,21 @@ def test_every_reading_is_accepted_as_it_stands_and_keeps_the_label():
         with_readings += bool(readings)
         assert all("Åse" in parse(each.notation, dialect=dialect).label for each in readings)
     assert with_readings > 150
+
+
+@pytest.mark.parametrize("filler", ["+1", "+1d9999!", "+(1d2)d6"])
+def test_a_long_text_gets_a_reading_for_the_price_of_one_try(filler, monkeypatch):
+    tried, read = [], advice.read
+    monkeypatch.setattr(advice, "read", lambda *given: tried.append(given) or read(*given))
+    text = "d66+2d6r2+(5d10>7)+(2d6<=6)" + filler * (420 // len(filler)) + " adv"
+    [reading] = refusal_of(text).readings
+    assert parse(reading.notation).canonical.startswith("(10*1d6+1d6)+2d6ro2+(5d10>=7)+((2d6)<=6)+")
+    assert len(parse(text, strict=False).notices) == 5
+    assert len(tried) == 1
+
+
+def test_a_long_label_costs_no_readings():
+    assert len(refusal_of("2d6r2 # " + "the long way home " * 27).readings) == 3
 
 
 def test_a_notice_as_json_has_no_word_of_the_label():

@@ -76,6 +76,7 @@ def repeats(dice: DiceTerm) -> Repeats:
     return Repeats(reroll, stay_and_explode / (1 - reroll))
 
 
+@lru_cache(maxsize=512)
 def expected_throws(dice: DiceTerm) -> Fraction | int | None:
     """How many faces one die of the term draws on average, or None if it never stops."""
     if not (dice.reroll or dice.explosion):
@@ -190,6 +191,7 @@ def _within_limit(interval: Interval) -> Interval:
     return interval
 
 
+@lru_cache(maxsize=512)
 def _dice_bounds_with_allowance(dice: DiceTerm) -> Interval:
     low, high = _dice_bounds(dice)
     largest = max(dice.sides, -dice.faces[0], dice.faces[-1], dice.minimum or 0)

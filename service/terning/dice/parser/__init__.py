@@ -8,13 +8,14 @@
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from itertools import product
 
 from terning.dice.limits import MAX_LENGTH
 from terning.dice.notation import Notation, NotationError, Notice
-from terning.dice.parser.advice import by_cause, find_readings, refusal, rewrite, sharpen
+from terning.dice.parser.advice import affordable_tries, by_cause, find_readings, refusal, rewrite, sharpen
 from terning.dice.parser.diagnosis import as_modifiers
 from terning.dice.parser.reader import read
 from terning.dice.parser.scanner import (
@@ -77,21 +78,22 @@ def _judge(text: str, strict: bool, dialect: Dialect, *doubts: Finding) -> Notat
         raise refusal(sharpen(finding, text, dialect), text, dialect) from None
     if not (findings or doubts):
         return notation
-    first, *_ = notices = _notices(text, [*doubts, *findings], dialect)
+    notices = _notices(text, [*doubts, *findings], dialect)
     if strict:
+        first = next(notices)
         raise NotationError(first.code, first.position, first.rewrite, first.params, first.readings)
-    return replace(notation, notices=notices)
+    return replace(notation, notices=tuple(notices))
 
 
-def _notices(text: str, findings: list[Finding], dialect: Dialect) -> tuple[Notice, ...]:
+def _notices(text: str, findings: list[Finding], dialect: Dialect) -> Iterator[Notice]:
     """One notice for each cause, where it first occurs. They share the readings, which settle every cause."""
-    meant, notices = cache(partial(find_readings, text, findings, dialect)), []
-    for first, *others in by_cause(findings):
+    meant, causes = cache(partial(find_readings, text, findings, dialect)), by_cause(findings)
+    affordable = affordable_tries(text) > len(causes)
+    for first, *others in causes:
         edits = [edit for finding in (first, *others) for edit in finding.edits]
         # Notices are stored for good, so their rewrite must not repeat text that may have to be erased.
-        offer = rewrite(text, edits, dialect, keep_labels=False)
-        notices.append(Notice(first.code, first.position, offer, tuple(first.params.items()), meant))
-    return tuple(notices)
+        offer = rewrite(text, edits, dialect, keep_labels=False) if affordable else None
+        yield Notice(first.code, first.position, offer, tuple(first.params.items()), meant)
 
 
 def parse_query(text: str, *, strict: bool = True, dialect: str | None = None) -> Notation:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from terning.dice.limits import MAX_LENGTH, MAX_ROUNDS
+from terning.dice.limits import MAX_ROUNDS
 from terning.dice.notation import Notation, NotationError, Reading
 from terning.dice.parser.diagnosis import as_difference, as_multiple
 from terning.dice.parser.grammar import Grammar
@@ -26,9 +26,10 @@ from terning.dice.parser.scanner import (
 )
 
 _MAX_READINGS = 8
-# Each cause multiplies the readings, so the work is bounded. A long text may get only its first reading.
+# Each cause multiplies the readings, so the work is bounded. A long notation gets only its first reading.
 _MAX_TEXTS_TRIED = 24
-_MAX_CHARACTERS_TRIED = 2 * MAX_LENGTH
+_MAX_TOKENS_TRIED = 200
+_TOKEN = re.compile(r"\d+|[^\w\s]|r[ro]")  # Words cost next to nothing to read.
 _SECRECY = "/gmroll "  # What is offered for a secret roll asks for secrecy too.
 
 _OPENING = re.compile(rf" *+(?:{COMMAND.pattern})? *+")
@@ -47,16 +48,21 @@ def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     return list(by_code.values())
 
 
+def affordable_tries(text: str) -> int:
+    """How many texts like this one may be read for advice, which keeps any refusal cheap."""
+    return min(max(_MAX_TOKENS_TRIED // (len(_TOKEN.findall(text)) or 1), 1), _MAX_TEXTS_TRIED)
+
+
 def find_readings(text: str, findings: list[Finding], dialect: Dialect) -> tuple[Reading, ...]:
-    """What the text may have meant. One cause is settled at a time, until a text has no notice left."""
+    """What the text may have meant. One cause is settled at a time, until a text has no notice left.
+
+    Where that would take too many tries, all are settled at once.
+    """
     found: dict[tuple[str, int | None], Reading] = {}
-    pending = _settle_first_cause(Reading(text), findings)
-    for tried in range(_MAX_TEXTS_TRIED):
-        if (
-            not pending
-            or len(found) == _MAX_READINGS
-            or (found and tried * len(text) > _MAX_CHARACTERS_TRIED)
-        ):
+    tries, causes = affordable_tries(text), by_cause(findings)
+    pending = _settle(Reading(text), causes[0] if tries > 2 * len(causes) else findings)
+    for _ in range(tries):
+        if not pending or len(found) == _MAX_READINGS:
             break
         reading = pending.pop(0)
         try:
@@ -65,7 +71,7 @@ def find_readings(text: str, findings: list[Finding], dialect: Dialect) -> tuple
         except (Finding, NotationError):
             continue
         if notices:
-            pending[:0] = _settle_first_cause(reading, notices)
+            pending[:0] = _settle(reading, by_cause(notices)[0])
         else:
             found.setdefault((notation.canonical, reading.rounds), reading)
     return tuple(found.values())
@@ -88,7 +94,7 @@ def rewrite(text: str, edits: Iterable[Edit], dialect: Dialect, *, keep_labels: 
 def refusal(finding: Finding, text: str, dialect: Dialect) -> NotationError:
     """The error for a finding, with its rewrite and its readings."""
     meant = find_readings(text, [finding], dialect)
-    offer = rewrite(text, finding.edits, dialect, keep_labels=True)
+    offer = rewrite(text, finding.edits, dialect, keep_labels=True) if affordable_tries(text) > 1 else None
     if offer is None and finding.edits and len(meant) == 1 and meant[0].notation.isprintable():
         offer = None if meant[0].rounds else meant[0].notation
     return NotationError(finding.code, finding.position, offer, finding.params, meant)
@@ -107,9 +113,9 @@ def sharpen(finding: Finding, text: str, dialect: Dialect) -> Finding:
     )
 
 
-def _settle_first_cause(reading: Reading, findings: list[Finding]) -> list[Reading]:
-    """The reading with each choice made. Wherever the cause occurs it is taken to mean the same."""
-    offers = [finding.choices for finding in by_cause(findings)[0]]
+def _settle(reading: Reading, findings: list[Finding]) -> list[Reading]:
+    """The reading with each choice made. Wherever a cause occurs it is taken to mean the same."""
+    offers = [finding.choices for finding in findings]
     if not all(offers):
         return []
     settled = []
@@ -123,9 +129,12 @@ def _settle_first_cause(reading: Reading, findings: list[Finding]) -> list[Readi
 
 
 def _edited(text: str, edits: Iterable[Edit]) -> str | None:
-    """The text with the edits made, unless they would join digits."""
+    """The text with the edits made, unless they overlap or would join digits."""
+    untouched = len(text)
     for start, end, replacement in sorted(edits, reverse=True):
-        before, after = text[:start], text[end:]
+        if end > untouched:
+            return None
+        before, after, untouched = text[:start], text[end:], start
         if _digits_meet(before, replacement + after) or _digits_meet(before + replacement, after):
             return None
         text = before + replacement + after

@@ -6,6 +6,7 @@ Causes of notices and refusals are left as `Finding`s, for `advice` to complete.
 import re
 import unicodedata
 from dataclasses import replace
+from functools import lru_cache
 from math import isinf
 
 from terning.dice.bounds import bounds, expected_throws
@@ -69,6 +70,7 @@ _SELECTION = re.compile(
 _EXPLOSION = re.compile("explod(?:e|es|ing)|eksploder(?:er|ende)?")
 
 
+@lru_cache(maxsize=32)  # A rewrite is often a reading too, and several share a canonical form.
 def read(text: str, dialect: Dialect) -> tuple[Notation, list[Finding]]:
     """Read the text into a notation and the causes of its notices. A refusal is raised as a `Finding`."""
     if len(text) > MAX_LENGTH:

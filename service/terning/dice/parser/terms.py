@@ -90,7 +90,8 @@ def _check_letter(scanner: Scanner, head: re.Match[str]) -> None:
     if earlier <= {letter}:
         return
     gap = [Edit(*head.span("gap"), "")] if head["gap"] else []
-    as_dice = Choice(*(Edit(each, each + 1, "d") for each in scanner.die_letters), *gap)
+    unmended = [at] if letter in earlier else scanner.die_letters  # An earlier finding has the others.
+    as_dice = Choice(*(Edit(each, each + 1, "d") for each in unmended), *gap)
     finding = Finding("other_die_letter", at, found=scanner.typed[at : head.end()])
     finding.offer(*as_rule(scanner, head), as_dice)
     # In 1d20+5 t6 the t6 is surely some other roller's rule. A dialect needs no space for that.
