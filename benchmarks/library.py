@@ -18,6 +18,16 @@ def run():
     for ours, theirs in (("4d6kh3", "4d6kh3"), ("10d6!", "10d6e6")):
         peer, own = median_seconds(5, with_d20(theirs), with_terning(ours))
         report_times(f"{ours} x 10,000: d20 / Terning", peer, own, at_least=30)
+    for notation, plain in (
+        ("3d{0,0,1,1,2}", "3d5"),
+        ("2d{0..9}", "2d10"),
+        ("alike(5d6)", "5d6"),
+        ("alike(40d6)", "40d6"),
+        ("(1d4+1)d6", "5d6"),  # 4.5 dice on average
+        ("(1d6)d6>=4", "5d6"),
+    ):
+        own, peer = median_seconds(41, with_terning(notation), with_terning(plain))
+        report_times(f"{notation} x 10,000 / {plain} x 10,000", own, peer, at_most=3)
     for notation, count, target in (
         ("100d6", lambda: 100 @ fresh_die(6), 100),
         ("20d20kh10", lambda: fresh_die(20).pool(20).highest(10).sum(), 15),

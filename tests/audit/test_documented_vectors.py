@@ -35,7 +35,7 @@ def test_the_commits_keys_and_stream():
 
 def test_the_rolls():
     rows = table(7)
-    assert len(rows) == 19
+    assert len(rows) == 25
     for row in rows:
         notation, *numbers, digest = row
         rounds, clients, held, draws, totals = map(json.loads, numbers)

@@ -33,6 +33,10 @@ def test_the_real_command_needs_no_server_and_records_nothing(command, tmp_path)
 @pytest.mark.parametrize(
     ("arguments", "output"),
     [
+        (["3d{0,1,5}"], "3d{0,1,5}: [1 0 0] = 1\n"),
+        (["alike(5d6)"], "alike(5d6): [2 4 1 3 1] = 2\n"),
+        (["(1d6-2+1)d2!"], "(1d6-2+1)d2!: [2] [2 !1] = 3\n"),
+        (["(1d2/3+1d3-1)d6"], "(1d2/3+1d3-1)d6: [2] [1] [] = 0\n"),
         (["4d6kh3", "--rounds", "2"], "4d6kh3: [2 4 (1) 3] = 9\n4d6kh3: [(1) 4 3 5] = 12\n"),
         (["3d4!"], "3d4!: [2 4 1 !1] = 8\n"),
         (["3d6ro1+1d6 # Fire"], "3d6ro1+1d6 (Fire): [2 4 3{1,3}] [1] = 10\n"),
@@ -82,6 +86,7 @@ def test_odds_as_json():
         (["roll", "1d20", "adv"], 1, "(at character 6). Try 2d20kh1"),
         (["roll", "1d20+5", "x3"], 1, "read as:\n  1d20+5 --rounds 3\n  '(1d20+5)*3'\n"),
         (["odds", "2d6>=6"], 1, "read as:\n  '(2d6)>=6'\n  'count(2d6>=6)'\n"),
+        (["odds", "1d20+5 x3"], 1, "read as:\n  1d20+5 # each of 3 rounds\n  '(1d20+5)*3'\n"),
         (["roll", "1d6", "--rounds", "-1"], 1, "from 1 to 10000"),
         (["roll", "1d6 # \udcff"], 1, "U+DCFF"),
         (["roll", "1d6", "--jsn"], 2, "--json"),

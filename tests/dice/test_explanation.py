@@ -13,6 +13,17 @@ from tests.dice.examples import ACCEPTED
     [
         ("2d10>=10", "en", "Throw two ten-sided dice, and count those that show 10 or more."),
         ("2d10>=10", "da-DK", "Kast to tisidede terninger, og tæl dem, der viser 10 eller mere."),
+        ("d{0,0,1}", "en", "Throw one die (with the faces 0, 0 and 1)."),
+        (
+            "alike(2d{0..9})",
+            "da",
+            "Kast to terninger med tallene 0 til 9, og tæl det største antal, der viser det samme.",
+        ),
+        (
+            "(d4)d6",
+            "nb",
+            "Kast like mange sekssidede terninger som én firesidet terning gir, og legg dem sammen.",
+        ),
         ("d30-2", "no", "Kast én 30-sidet terning. Trekk fra 2."),
         (
             "3d10!>=8",

@@ -1,5 +1,6 @@
 """From seeds to faces: the published vectors, rejection sampling, and fairness."""
 
+import io
 from collections import Counter
 from io import BytesIO
 from itertools import islice, permutations
@@ -9,6 +10,7 @@ import pytest
 from scipy import stats
 
 from terning.dice import NotationError, parse, roll
+from terning.dice.pool import throw
 from terning.dice.stream import client_commit, draw_faces, server_commit, stream_key
 from tests.dice.examples import VECTORS, case_id
 from tests.dice.literal import LiteralRoll, words
@@ -128,6 +130,7 @@ def test_each_roll_gets_a_fresh_seed_that_repeats_it():
         ("3d6", {"held": [(0, 1), (0, 1)]}, "twice"),
         ("2d6", {"held": [(0, 1), (1, 1)]}, "every die"),
         ("2d6!", {"held": [(0, 1)]}, "no reroll, explosion"),
+        ("(1d2)d6", {"held": [(0, 1)]}, "rolled count or u"),
         ("2d6u", {"held": [(0, 1)]}, "rolled count or u"),
         ("2d6", {"held": [(0, 1)], "rounds": 2}, "one round"),
     ],
@@ -135,6 +138,29 @@ def test_each_roll_gets_a_fresh_seed_that_repeats_it():
 def test_bad_seeds_and_holds_are_refused(notation, options, cause):
     with pytest.raises(ValueError, match=cause):
         roll(notation, **options)
+
+
+def test_a_held_die_has_the_first_face_that_shows_its_value():
+    rolled = roll("alike(4d{7,0,7,0})", server_seed=bytes(32), held=[(0, 3), (1, 4)])
+    assert (rolled.results()[0]["dice"][:2], rolled.first_faces()[:2]) == ([7, 0], [1, 2])
+
+
+def test_a_compounded_die_may_pass_32_bits():
+    stream = io.BytesIO((1).to_bytes(4) * 3000 + bytes(4))
+    term = parse("1d{0,1000000}!!")._tree
+    thrown = throw(term, np.array([0, 1]), stream.read, {})
+    assert thrown.totals().tolist() == [3_000_000_000]
+
+
+def test_statistics_count_the_ordinary_dice_that_were_thrown():
+    rolled = roll("(1d4-1)d6+alike(2d8)+3d{0..5}+(1d9999/9999)d10", 50, server_seed=bytes(32))
+    asked_for = sum(result["dice"][0] - 1 for result in rolled.results())
+    assert {sides: counts.sum() for sides, counts in rolled.face_counts().items()} == {
+        4: 50,
+        6: asked_for,
+        8: 100,
+        9999: 50,
+    }
 
 
 @pytest.mark.parametrize(
