@@ -99,6 +99,7 @@ def test_only_possible_totals_need_a_band(sqlite_app, notation, bands):
         ("2*1000d10000", ["..5000:a", "5002..:b"], "bands_gap", 5001),
         ("2d6", ["9..:c", "..7:a", "7..9:b"], "bands_overlap", 7),
         ("2d6", ["..3:a", "..7:b", "8..:c"], "bands_overlap", 3),
+        ("2d6", ["..:a", "..:b"], "bands_overlap", 0),
         ("2d6", ["..50:a", "50..:b"], "bands_overlap", 50),
     ],
 )

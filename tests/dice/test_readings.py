@@ -210,3 +210,9 @@ def test_readings_are_found_once_when_first_read_and_survive_pickling(monkeypatc
     assert first.readings == second.readings != ()
     assert len(searches) == 1
     assert pickle.loads(pickle.dumps(notation)).notices[0].readings == first.readings
+
+
+def test_dice_straight_before_dice_are_offered_as_their_count():
+    with pytest.raises(dice.NotationError) as refused:
+        dice.parse("1d4d6+1")
+    assert refused.value.rewrite == "(1d4)d6+1"

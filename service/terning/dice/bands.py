@@ -63,7 +63,8 @@ def check_overlap(bands: Iterable[Band]) -> None:
     """Raise `BandError` for the first total that is in two bands."""
     for (_, high), (low, _) in pairwise(sorted(spans_of(bands))):
         if low <= high:
-            raise BandError("bands_overlap", params={"total": high if low == -VALUE_LIMIT else low})
+            total = next((end for end in (low, high) if abs(end) < VALUE_LIMIT), 0)
+            raise BandError("bands_overlap", params={"total": total})
 
 
 def landed(bands: Sequence[Band], totals: Iterable[int]) -> list[str | None]:

@@ -263,6 +263,12 @@ class _ModifiedTerm:
         except Finding as refusal:
             if dice.rolled and refusal.code == "selection_range":
                 raise Finding("too_few_rolled", refusal.position, count=fewest(dice)) from None
+            count = self.scanner.text[self.start : refusal.position]
+            if refusal.code == "selection_range" and re.match(
+                "d[0-9]", self.scanner.text[refusal.position :]
+            ):
+                as_count = Edit(self.start, refusal.position, f"({count})")
+                raise Finding(refusal.code, refusal.position, as_count, **refusal.params) from None
             raise refusal.offer(*as_group(self.scanner, self.start, refusal.position)) from None
 
     def _check_selection(self, dice: DiceTerm, selection: Modifier) -> None:

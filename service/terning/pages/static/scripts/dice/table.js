@@ -38,6 +38,8 @@ const ROW = new RegExp(
 const TOTALS_LAST = new RegExp(raw`^(.+?)(?:[\t;,|:] ?| )"?(${TOTALS})[\t;,|" ]{0,9}$`, "iu");
 const HEADING_DICE = /(?<![\p{L}\d])(\d*)[dtw](\d+|%|f)((?: ?[-+] ?(?:\d*[dtw])?\d+)*)(?![\p{L}\d])/iu;
 const QUOTED_CELL = /(?<=^[^:\n]{0,200}[\t;,])"(?:[^"]|"")*"(?=[\t;,]|$)/gm;
+const LISTED_TOTALS = /^\d+(?:(?:, ?|\/| (?:or|eller) )\d+)+(?=[ \t:]+\D)/;
+const NEXT_COLUMN = / (\d+(?:[-–—]\d+)?)[.):]? (?=\p{Lu})/gu;
 const BLANK = /^[-–—=_:+*\s;,|"]*$/;
 
 /**
@@ -65,7 +67,7 @@ export function readTable(text, limits) {
   if (text.trim() === "") return { bands: [] };
   if (text.length > MOST_CHARACTERS || (text.match(/\w.*/g) ?? []).length > MOST_LINES)
     return { bands: [], fault: { code: "count" } };
-  const lines = linesOf(text);
+  const lines = withColumnsParted(linesOf(text));
   const { heading, rows, stray } = rowsIn(lines.filter(rowOf).length > 1 ? lines : lines.map(totalsFirst));
   const layouts = rows.some(({ cells }) => cells.length > 1) ? LAYOUTS : [];
   const other = layouts.map((layout) => rows.flatMap(layout)).find(runsOn);
@@ -90,11 +92,31 @@ function linesOf(text) {
     .replace(/[\u2010-\u2012\u2212]/g, "-")
     .replace(QUOTED_CELL, (cell) => cell.replace(/\s+/g, " "))
     .split("\n")
-    .map((line) => line.trim());
+    .map((line) => line.trim().replace(LISTED_TOTALS, asRange));
   // Where every row is as `2 - 3 wolves` and they count up by one, that dash makes no range.
   const listed = lines.filter(rowOf).map((line) => Number(/^(\d+) [-–—] /.exec(line)?.[1]));
   const isList = listed.every((total, at) => total === listed[0] + at);
   return isList ? lines.map((line) => line.replace(/^(\d+) [-–—] /, "$1: ")) : lines;
+}
+
+/**
+ * `1,2` and `3 or 4` as ranges, if they count up by one.
+ * @param {string} listed
+ */
+function asRange(listed) {
+  const totals = listed.split(/\D+/).map(Number);
+  return totals.every((total, at) => total === totals[0] + at) ? `${totals[0]}-${totals.at(-1)}` : listed;
+}
+
+/**
+ * A book's columns, with only spaces between, each on a line of its own if their totals then run on.
+ * @param {string[]} lines
+ */
+function withColumnsParted(lines) {
+  const parted = lines.flatMap((line) =>
+    rowOf(line) ? line.replace(NEXT_COLUMN, "\n$1 ").split("\n") : line,
+  );
+  return parted.length > lines.length + 1 && runsOn(parted.map(rowOf).filter(Boolean)) ? parted : lines;
 }
 
 /** @param {string} line */
@@ -112,7 +134,9 @@ function rowsIn(lines) {
   for (const [at, line] of lines.entries()) {
     if (BLANK.test(line)) continue;
     const [row, last] = [rowOf(line), rows.at(-1)];
-    if (row) rows.push(row);
+    // A wrapped line may begin with a number, as in `20 gold pieces`, between rows that run on without it.
+    const isWrapped = row && last && /^\p{Ll}/u.test(row.name) && runsOn([last, rowOf(lines[at + 1] ?? "")]);
+    if (row && !isWrapped) rows.push(row);
     else if (!last) heading = `${line}\n${heading}`;
     else if (last.name && (BLANK.test(lines[at - 1]) || /\t|\||\S;\S|[;,]{2}/.test(line)))
       return { heading, rows, stray: line };
