@@ -40,6 +40,9 @@ def run():
             streaming(
                 f"{name}: backup", *(timed(nodes[size], "backup", "backup.gz") for size in (LARGE, MIDDLE))
             )
+            streaming(
+                f"{name}: rekey", *(timed(nodes[size], "rekey") for size in (LARGE, MIDDLE)), flat=False
+            )
         # The verifier reads a file, whichever database that came from.
         checks = (
             timed(nodes[size], "verify", "export.jsonl", "--key", key[size]) for size in (LARGE, MIDDLE)

@@ -90,9 +90,9 @@ def test_restores_are_reported_in_every_room_and_counted_in_the_lobby():
 
 def test_a_restore_cannot_cite_another_logs_checkpoint():
     log = Forger()
-    foreign = SigningKey.generate(KEY.name).sign(Checkpoint(KEY.name, 0, bytes(32)).encode())
+    foreign = SigningKey.generate("other.example").sign(Checkpoint("other.example", 0, bytes(32)).encode())
     log.log("lobby", Kind.RESTORE, {"time": TIME, "lost_checkpoint": foreign})
-    with pytest.raises(AuditError, match="not signed with this key"):
+    with pytest.raises(AuditError, match="another log's"):
         checked(log.export("lobby"))
 
 

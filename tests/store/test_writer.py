@@ -19,10 +19,10 @@ from tests.support.programs import eventually
 @pytest.fixture
 def writer(new_app):
     new_app.run("migrate")
-    key = read_keys(new_app.data_dir / "signing.key").signing
+    key = read_keys(new_app.data_dir / "signing.key")
     with (
         closing(open_database(new_app.database_url)) as database,
-        closing(Writer(database, key, Guard(new_app.data_dir, key.verifier))) as writer,
+        closing(Writer(database, key.signing, Guard(new_app.data_dir, key))) as writer,
     ):
         yield writer
 

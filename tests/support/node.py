@@ -74,7 +74,7 @@ class Installation:
         done = self.run(*arguments, check=False)
         *progress, line = done.stderr.splitlines() or [""]
         assert (done.returncode, line[:7]) == (1, "Error: "), done.stderr
-        assert set(progress) <= {"Loading", "Checking"}, done.stderr
+        assert set(progress) <= {"Loading", "Checking", "Signing"}, done.stderr
         return line
 
 

@@ -21,8 +21,16 @@ function readHash(encoded) {
 
 /** @type {(note: string, key: VerifierKey) => Promise<Checkpoint>} */
 export async function openCheckpoint(note, key) {
-  const [, origin, size, root] = /^(.+)\n(0|[1-9]\d{0,14})\n(.+)\n$/.exec(await key.open(note)) ?? [];
-  ensure(origin === key.origin, "format", "it is not a checkpoint of this log");
+  return readCheckpoint(await key.open(note), key.origin);
+}
+
+/**
+ * Reads the text of a checkpoint of the log with this name.
+ * @type {(text: string, log: string) => Checkpoint}
+ */
+export function readCheckpoint(text, log) {
+  const [, origin, size, root] = /^(.+)\n(0|[1-9]\d{0,14})\n(.+)\n$/.exec(text) ?? [];
+  ensure(origin === log, "format", "it is not a checkpoint of this log");
   return { size: Number(size), root: readHash(root) };
 }
 

@@ -8,7 +8,8 @@
 import { spellBand } from "../bands.js";
 import { firstFaces } from "../dice/roller.js";
 import { CheckError, ensure } from "../errors.js";
-import { openCheckpoint } from "../log/tree.js";
+import { textOf } from "../log/notes.js";
+import { readCheckpoint } from "../log/tree.js";
 import { beginsRoll, refHash, ZEROS } from "./entries.js";
 import { oneStepDice, RollLife } from "./life.js";
 import { blame, notationOf } from "./record.js";
@@ -116,7 +117,8 @@ export class RoomRules {
     if (kind === "restore") {
       ensure(this.isLobby, "rules", "a restore belongs in the lobby");
       this.restores++;
-      if (body.lost_checkpoint !== null) await openCheckpoint(body.lost_checkpoint, this.key);
+      // The receipt vouches for it. Its own signature may be an earlier key's, since a body never changes.
+      if (body.lost_checkpoint !== null) readCheckpoint(textOf(body.lost_checkpoint), this.key.origin);
       return;
     }
     ensure(body.last_seq === this.rolls.length, "rules", `its ${kind} names another roll than the last`);

@@ -22,6 +22,7 @@ def upgrade() -> None:
     op.add_column("rolls", sa.Column("banded", sa.Boolean))
     _complete_erasure_claims()
     _count_unlogged()
+    op.add_column("log", sa.Column("former_keys", sa.Text, nullable=False, server_default=""))
 
 
 def downgrade() -> None:

@@ -15,18 +15,19 @@ from terning.dice.stream import server_commit
 from terning.feeds.changes import EVERY_SITE
 from terning.ledger import tallies
 from terning.ledger.chains import Room
-from terning.ledger.guard import check_key
-from terning.ledger.keys import Keys, ref_key
+from terning.ledger.guard import other_key
+from terning.ledger.keys import Keys, Secrets, ref_key
 from terning.ledger.log import Head, read_head
 from terning.records.entries import Entry, Kind
 from terning.records.fields import format_time
 from terning.records.kinds import FirstBody, OpenBody
 from terning.records.signed_records import SignedRecord
+from terning.records.texts import RollText
 from terning.rolls.stored import MEANS, NO_OUTCOME, OUTCOME_COLUMNS, Outcome, hides_name, seed_indexes
 from terning.rooms.export import TrailRecord, read_trail
 from terning.tlog import merkle
 from terning.tlog.errors import AuditError, naming
-from terning.tlog.notes import SigningKey, note_text, open_checkpoint
+from terning.tlog.notes import VerifierKey, note_text, open_checkpoint
 from terning.verify.chain import RoomChain
 from terning_migrations.release_1 import is_rounded
 
@@ -43,19 +44,28 @@ class Audited(NamedTuple):
 
 
 def audit(
-    connection: Connection, keys: Keys, advance: Callable[[int], None], *, repair: bool = False
+    connection: Connection,
+    keys: Keys,
+    advance: Callable[[int], None],
+    *,
+    repair: bool = False,
+    reindex: bool = False,
 ) -> Audited:
     """Check everything, or raise `AuditError` at the first fault. The connection must be a snapshot.
 
-    With `repair`, a roll's stored averages are corrected where a backup has rounded them.
+    With `repair`, a roll's stored averages are corrected where a backup has rounded them. With `reindex`,
+    so is all that is filed by name, which a lost secret may have hashed. The log may have a former key.
     """
-    head, key = read_head(connection), keys.signing
-    check_key(head.verifier_key, key.verifier)
-    _check_tree(connection, key, head)
+    head = read_head(connection)
+    if head.verifier_key not in keys.known_keys:
+        raise other_key("log", head.verifier_keys)
+    key, *cosigners = map(VerifierKey.decode, head.verifier_keys)
+    _check_tree(connection, key, cosigners, head)
     entry_count = room_count = roll_count = restores = 0
     for state in _all_rooms(connection):
         with naming(f"room {state.room.id}"):
-            chain = _RoomAudit(connection, keys, state, repair=repair).run(head.size, advance)
+            room_audit = _RoomAudit(connection, key, keys.secrets, state, repair=repair, reindex=reindex)
+            chain = room_audit.run(head.size, advance)
         room_count += 1
         entry_count += chain.length
         roll_count += chain.last_seq
@@ -66,8 +76,10 @@ def audit(
     return Audited(entry_count, room_count, roll_count, restores)
 
 
-def _check_tree(connection: Connection, key: SigningKey, head: Head) -> None:
-    checkpoint, edge = open_checkpoint(key.verifier, head.checkpoint), merkle.Edge()
+def _check_tree(connection: Connection, key: VerifierKey, cosigners: list[VerifierKey], head: Head) -> None:
+    checkpoint, edge = open_checkpoint(key, head.checkpoint), merkle.Edge()
+    for cosigner in cosigners:
+        open_checkpoint(cosigner, head.checkpoint)
     while rows := _read_entries(connection, edge.size - 1 if edge.size else None, _CHUNK):
         for row in rows:
             with naming(f"entry {edge.size}"):
@@ -76,6 +88,8 @@ def _check_tree(connection: Connection, key: SigningKey, head: Head) -> None:
                 _require(row.log_index == entry.index == edge.size, "it is missing or out of place")
                 _require(row.seq == entry.seq, "it is filed under another roll")
                 _require(row.nodes == edge.append(merkle.leaf_hash(text)), "its hashes in the tree are wrong")
+                for cosigner in cosigners:
+                    cosigner.open(row.receipt)
     _require(
         edge.size == checkpoint.size,
         f"the checkpoint covers {checkpoint.size:,} entries, but {edge.size:,} are stored",
@@ -94,13 +108,23 @@ def _all_rooms(connection: Connection) -> Iterator[RoomState]:
 class _RoomAudit:
     """Verifies one room's trail, and holds its rows against that: if deleted, only those that are left."""
 
-    def __init__(self, connection: Connection, keys: Keys, state: RoomState, *, repair: bool) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        key: VerifierKey,
+        secrets: Secrets,
+        state: RoomState,
+        *,
+        repair: bool,
+        reindex: bool,
+    ) -> None:
         self._connection = connection
-        self._secrets = keys.secrets
+        self._secrets = secrets
         self._state = state
         self._room = state.room
         self._repair = repair
-        self._chain = RoomChain(keys.signing.verifier, state.room.id)
+        self._reindex = reindex
+        self._chain = RoomChain(key, state.room.id)
         self._tallies: tallies.TallyChanges = {}
         self._newest_time = 0
         # The index, kind and `seq` of each later entry that a row points to, until it is met.
@@ -122,11 +146,15 @@ class _RoomAudit:
             (state.closed, state.deleted) == (chain.closed, chain.deleted),
             "it is stored as open, closed or deleted where the log says otherwise",
         )
+        if self._reindex:
+            tallies.replace_all(self._connection, self._room, {} if state.deleted else self._tallies)
         if not state.deleted:
             self._check_tallies()
         return chain
 
     def _check_chunk(self, trail: list[TrailRecord]) -> None:
+        if self._reindex:
+            self._index_names(trail)
         rows = _read_roll_rows(self._connection, self._room, {stored.seq for stored in trail})
         site = EVERY_SITE if self._room.is_lobby else self._room.site_key
         indexes = [stored.record.log_index for stored in trail]
@@ -140,6 +168,13 @@ class _RoomAudit:
                     self._check_withholding(stored, record)
                 else:
                     self._check_rows(stored, record, rows.get(stored.seq))
+
+    def _index_names(self, trail: list[TrailRecord]) -> None:
+        """File each roll under the name in its text, which is checked afterwards."""
+        for stored in trail:
+            if stored.record.text and (player := RollText.read(stored.record.text).player):
+                player_key = self._secrets.player_key(self._room.id, player)
+                _repair_roll(self._connection, stored.record.log_index, {"player_key": player_key})
 
     def _check_listing(self, kind: Kind, retracts: bool | None) -> None:
         """Check how an entry is listed among its site's changes. `retracts` is None if it is not listed."""

@@ -9,15 +9,14 @@ from terning.db.schema import upgrade
 from terning.db.tables import log
 from terning.errors import CHECK_SETTINGS, SetupError
 from terning.ledger.guard import Guard
-from terning.ledger.keys import adopt_pending_key, generate_key, read_keys, save_pending_key
-from terning.ledger.log import Head
+from terning.ledger.keys import Keys, adopt_pending_key, generate_keys, read_keys, save_pending_key
+from terning.ledger.log import Head, read_head
 from terning.ledger.transaction import sign_checkpoint
 from terning.ledger.writer import write_within
 from terning.records.entries import LOBBY
 from terning.rooms.manage import AddRoom
 from terning.settings import Settings
 from terning.tlog.merkle import EMPTY_ROOT
-from terning.tlog.notes import SigningKey
 
 
 class Prepared(NamedTuple):
@@ -36,22 +35,21 @@ def prepare(database: Database, settings: Settings, *, reuse_key: bool = False) 
     key_file = settings.signing_key_file
     with database.exclusive() as connection:
         was_upgraded = upgrade(connection)
-        verifier_key = connection.scalar(select(log.c.verifier_key))
-        is_new = verifier_key is None
-        if verifier_key:
-            adopt_pending_key(key_file, verifier_key)
+        is_new = connection.scalar(select(log.c.verifier_key)) is None
+        if not is_new:
+            adopt_pending_key(key_file, read_head(connection).verifier_keys)
         makes_key = is_new and not key_file.exists()
-        key = generate_key() if makes_key else read_keys(key_file).signing
+        keys = generate_keys() if makes_key else read_keys(key_file)
         if is_new:
             if not (makes_key or reuse_key):
                 raise _key_without_log(database, settings)
-            _start_log(connection, key)
-        guard = Guard(settings.data_dir, key.verifier)
+            _start_log(connection, keys)
+        guard = Guard(settings.data_dir, keys)
         # Inside the transaction, so that a database that stands in for a lost one is left empty.
         guard.check_at_start(connection)
         if makes_key:
-            save_pending_key(key_file, key)
-    adopt_pending_key(key_file, key.verifier.encode())
+            save_pending_key(key_file, keys)
+    adopt_pending_key(key_file, keys.verifier_keys)
     head = guard.inspect(database)
     guard.save()
     news = None
@@ -71,9 +69,10 @@ def _key_without_log(database: Database, settings: Settings) -> SetupError:
     )
 
 
-def _start_log(connection: Connection, key: SigningKey) -> None:
+def _start_log(connection: Connection, keys: Keys) -> None:
+    key = keys.signing
     head = Head(key.verifier.encode(), 0, b"", sign_checkpoint(key, 0, EMPTY_ROOT), 0, 0, 0)
-    connection.execute(insert(log), head._asdict())
+    connection.execute(insert(log), head._replace(former_keys=" ".join(keys.former))._asdict())
     write_within(connection, key, AddRoom(LOBBY))
     # Every log has the lobby, so having seen it must not let a node vouch for a backup.
     connection.execute(update(log).values(unlogged=0))

@@ -27,7 +27,7 @@ _entry, BODY = make_entry(ORIGIN, 0, ROOM_ID, NO_ENTRY, _body, seq=1)
 KEY = _key.verifier.encode()
 RECEIPT, LEAF = _key.sign(_entry.encode()), leaf_hash(_entry.encode())
 CHECKPOINT = _key.sign(Checkpoint(ORIGIN, 1, LEAF).encode())
-CURSOR = Cursor(0, 0, LEAF).encode(Secrets(bytes(32)), "site")
+CURSOR = Cursor(0, 0, LEAF).encode(Secrets(bytes(32), bytes(32)), "site")
 [NOTICE] = parse("5d10>7", strict=False).notices
 
 _BAD_ROUNDS = "Must be a whole number from 1 to 10000."

@@ -19,9 +19,9 @@ blueprint = Blueprint("log", __name__, url_prefix="/v1/log")
 @get(blueprint, "", response=outputs.Log)
 def get_log(_caller: Caller) -> Response:
     """Get the log's key and newest checkpoint"""
-    head, origin = service().read_head(), service().signing_key.verifier.name
+    head, origin = service().read_head(), service().keys.signing.verifier.name
     return json_response(
-        {"origin": origin, "size": head.size, "keys": [head.verifier_key], "checkpoint": head.checkpoint}
+        {"origin": origin, "size": head.size, "keys": head.verifier_keys, "checkpoint": head.checkpoint}
     )
 
 

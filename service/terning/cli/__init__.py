@@ -18,7 +18,7 @@ _COMMANDS = {
     "serve": ("serve",),
     "roll": ("roll", "odds"),
     "verify": ("verify",),
-    "backup": ("audit", "backup", "restore"),
+    "backup": ("audit", "backup", "restore", "rekey"),
     "keys": ("keys",),
     "operator": ("migrate", "erase", "prune", "openapi"),
 }

@@ -1,4 +1,4 @@
-"""`terning audit`, `terning backup` and `terning restore`."""
+"""`terning audit`, `backup`, `restore` and `rekey`: the commands that go through the whole database."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -9,6 +9,7 @@ from typing import IO
 import click
 
 from terning.admin import audit as audits
+from terning.admin import rekey as rekeys
 from terning.admin import restore as restores
 from terning.admin.audit import Audited
 from terning.admin.backup import BackupReader, describe_backup, write_backup
@@ -19,12 +20,21 @@ from terning.db.files import replace_file
 from terning.db.schema import require_revision
 from terning.errors import SetupError
 from terning.ledger.guard import Guard, check_key
-from terning.ledger.keys import read_keys
+from terning.ledger.keys import adopt_pending_key, read_keys
 from terning.ledger.log import read_head, read_unmigrated_head
 from terning.settings import Settings
 from terning.tlog.errors import AuditError
-from terning.tlog.notes import VerifierKey
 from terning.verify.report import counted
+
+_trust_unseen = click.option(
+    "--trust-unseen", is_flag=True, help="Vouch for entries that only a leaked or lost key has signed."
+)
+_AFTER_A_LEAK = (
+    "The old key signs nothing more, so hand out the new one yourself. Webhooks have new secrets, which "
+    "`terning keys webhook KEY URL` makes and prints. Replace the tokens as docs/operations.md says."
+)
+_AFTER_A_LOSS = "The name indexes were rebuilt. Earlier idempotency keys and cursors are void."
+_SPREAD_THE_FILE = "Back up {}, copy it to every other node, and restart all nodes."
 
 
 @click.command()
@@ -36,11 +46,12 @@ def audit() -> None:
     """
     settings = Settings.from_environment()
     with existing_database(settings) as database:
-        keys = read_keys(settings.signing_key_file)
-        key = keys.signing
         with database.read() as connection:
-            check_key(read_head(connection).verifier_key, key.verifier)
-        guard = Guard(settings.data_dir, key.verifier)
+            head = read_head(connection)
+        adopt_pending_key(settings.signing_key_file, head.verifier_keys)
+        keys = read_keys(settings.signing_key_file)
+        check_key(head, keys)
+        guard = Guard(settings.data_dir, keys)
         seen = guard.recall()
         with database.snapshot() as connection:
             head = read_head(connection)
@@ -83,8 +94,7 @@ def _warn_if_stale(database: Database, settings: Settings, file: Path) -> None:
     """
     with database.read() as connection:
         require_revision(connection)
-        key = VerifierKey.decode(read_unmigrated_head(connection).verifier_key)
-        guard = Guard(settings.data_dir, key)
+        guard = Guard(settings.data_dir, read_unmigrated_head(connection))
         try:
             seen = guard.recall()
             guard.check(connection, read_unmigrated_head(connection), seen)
@@ -119,10 +129,12 @@ def _is_replaceable(file: Path) -> bool:
 @click.command()
 @click.argument("file", type=click.File("rb"), required=False)
 @click.option("--in-place", is_flag=True, help="Go on with a database that was put back by other means.")
-def restore(file: IO[bytes] | None, in_place: bool) -> None:
+@click.option("--lost-key", is_flag=True, help="Give the log a new key, since every copy of its own is lost.")
+@_trust_unseen
+def restore(file: IO[bytes] | None, in_place: bool, lost_key: bool, trust_unseen: bool) -> None:
     """Load the backup in FILE, or with - on standard input, into an empty database.
 
-    It needs the log's signing key, and audits all that it loads. It adds a public `restore` entry to the
+    It needs the log's newest key file, and audits all that it loads. It adds a public `restore` entry to the
     log, unless the checkpoint in the data folder shows that FILE lacks nothing. It pauses all webhooks.
     """
     if (file is None) != in_place:
@@ -134,7 +146,9 @@ def restore(file: IO[bytes] | None, in_place: bool) -> None:
             if sys.stdin.isatty():
                 click.confirm(f"Go on from {database.name}, and give up any newer copy for good?", abort=True)
         try:
-            restored = restores.restore(database, settings, backup, _progress)
+            restored = restores.restore(
+                database, settings, backup, _progress, lost_key=lost_key, trust_unseen=trust_unseen
+            )
         except AuditError as fault:
             raise click.ClickException(f"Nothing was restored, since the audit failed: {fault}.") from None
     click.echo(f"Restored and audited {database.name}. {_describe_audited(restored.audited)}")
@@ -151,6 +165,42 @@ def restore(file: IO[bytes] | None, in_place: bool) -> None:
             f"Paused {counted(restored.paused_webhooks, 'webhook')}, so that a trial copy posts to no real "
             "site. If this is the real service, run `terning keys webhook --resume`."
         )
+    if lost_key:
+        spread = _SPREAD_THE_FILE.format(settings.signing_key_file)
+        click.echo(f"The new key is {restored.verifier_key}\n{spread}\n{_AFTER_A_LEAK}\n{_AFTER_A_LOSS}")
+
+
+@click.command()
+@click.option("--leaked", is_flag=True, help="The key file has leaked or is lost: its keys sign no more.")
+@click.option("--drop-old", is_flag=True, help="Make no key, but stop signing with the older ones.")
+@_trust_unseen
+def rekey(leaked: bool, drop_old: bool, trust_unseen: bool) -> None:
+    """Audit the log, sign all of it with a new key, and print the verifier key.
+
+    The old key signs too, until --drop-old, unless it has leaked. Nothing else can write meanwhile, and
+    afterwards every node needs the new key file and a restart. If it is cut short, run it again.
+    """
+    if (leaked and drop_old) or (trust_unseen and not leaked):
+        raise click.UsageError("--drop-old goes alone, and --trust-unseen only with --leaked.")
+    settings = Settings.from_environment()
+    change = rekeys.Change.LEAKED if leaked else rekeys.Change.DROP_OLD if drop_old else rekeys.Change.PLANNED
+    with closing(open_database(settings.database_url)) as database:
+        database.check_exists()
+        is_lost = leaked and not settings.signing_key_file.exists()
+        if is_lost and sys.stdin.isatty():
+            click.confirm(f"There is no {settings.signing_key_file}. Is every copy of it lost?", abort=True)
+        try:
+            keys = rekeys.rekey(database, settings, change, _progress, trust_unseen=trust_unseen)
+        except AuditError as fault:
+            raise click.ClickException(f"The key is unchanged, since the audit failed: {fault}.") from None
+    click.echo(keys.verifier_keys[0])
+    click.echo(_SPREAD_THE_FILE.format(settings.signing_key_file), err=True)
+    if keys.signing.cosigners:
+        click.echo("The old key signs too, until `terning rekey --drop-old`.", err=True)
+    else:
+        click.echo(_AFTER_A_LEAK if leaked else "Only this key signs.", err=True)
+    if is_lost:
+        click.echo(_AFTER_A_LOSS, err=True)
 
 
 @contextmanager

@@ -27,13 +27,14 @@ class Service:
 
     def __init__(self, settings: Settings, workers: int = 1) -> None:
         self.settings = settings
-        self.signing_key, self.secrets = read_keys(settings.signing_key_file)
+        self.keys = read_keys(settings.signing_key_file)
+        self.secrets = self.keys.secrets
         self.database = open_database(settings.database_url)
         self.rate_limiter = RateLimiter(settings, workers)
         self.memory = Pool(MEMORY_BYTES, MEMORY_BYTES_PER_ADDRESS)
-        self.guard = Guard(settings.data_dir, self.signing_key.verifier)
+        self.guard = Guard(settings.data_dir, self.keys)
         self.guard.recall()
-        self.writer = Writer(self.database, self.signing_key, self.guard)
+        self.writer = Writer(self.database, self.keys.signing, self.guard)
         # Caches by a room's id and a token's hash. Only writes use them, and check again under the lock.
         self.known_rooms = LRUCache[str, Room](10_000)
         self.known_grants = LRUCache[bytes, Grant](10_000)

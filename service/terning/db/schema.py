@@ -1,5 +1,7 @@
 """The schema's revision, and migrating a database to this release's."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 
 from sqlalchemy import Column, Connection, MetaData, String, Table, exc, insert, inspect, select
@@ -32,6 +34,24 @@ def upgrade(connection: Connection, target: str = REVISIONS[-1]) -> bool:
 
 def drop_everything(connection: Connection) -> None:
     _run_alembic(connection, "downgrade", "base")
+
+
+@contextmanager
+def changing_entries(connection: Connection) -> Iterator[None]:
+    """Let this transaction update `entries`, which no other can write to meanwhile.
+
+    If the block fails, the rollback puts the trigger back.
+    """
+    if connection.dialect.name == "sqlite":
+        query = "SELECT sql FROM sqlite_master WHERE name = 'entries_no_update'"
+        lift, put_back = "DROP TRIGGER entries_no_update", connection.exec_driver_sql(query).scalar()
+    else:
+        lift, put_back = (f"ALTER TABLE entries {switch} TRIGGER USER" for switch in ("DISABLE", "ENABLE"))
+    if put_back:
+        connection.exec_driver_sql(lift)
+    yield
+    if put_back:
+        connection.exec_driver_sql(put_back)
 
 
 def current_revision(connection: Connection) -> str | None:

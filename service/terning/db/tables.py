@@ -46,6 +46,8 @@ log = Table(
     Column("restored_at", Number, nullable=False),
     # Grows with each commit that changes something and adds no entry, so that its loss shows too.
     Column("unlogged", Number, nullable=False, server_default="0"),
+    # The earlier verifier keys, newest first, with spaces between.
+    Column("former_keys", Text, nullable=False, server_default=""),
 )
 
 rooms = Table(
@@ -103,7 +105,7 @@ tokens = Table(
     Index("tokens_by_room", "room", "number"),
 )
 
-# The log. Triggers refuse to change or remove a row.
+# The log. Triggers refuse to change or remove a row, except while a new key signs the receipts.
 entries = Table(
     "entries",
     metadata,

@@ -4,6 +4,7 @@ One that has lost other commits would take a revoked token again. Each node ther
 head that it has seen, in memory and in its data folder, and writes only to a database that extends it.
 """
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,8 +15,10 @@ from terning.db.concurrency import run_in_thread
 from terning.db.database import Database, name_of
 from terning.db.files import FileLock, replace_file
 from terning.errors import SetupError
+from terning.ledger.keys import Keys
 from terning.ledger.log import Head, node_reader, read_head
 from terning.tlog import merkle
+from terning.tlog.errors import AuditError
 from terning.tlog.notes import Checkpoint, VerifierKey, note_text
 
 
@@ -40,24 +43,34 @@ NOTHING_SEEN = SeenHead(0, 0, 0, "")
 
 
 class Guard:
-    def __init__(self, data_dir: Path, key: VerifierKey) -> None:
+    """`keys` are the key file's or, for a command that runs without that, the log's own."""
+
+    def __init__(self, data_dir: Path, keys: Keys | Head) -> None:
         self._path = data_dir / "checkpoint.json"
-        self._key = key
+        self._keys = keys
         self._newest = NOTHING_SEEN
 
     def saved(self) -> SeenHead:
         try:
             saved = orjson.loads(self._path.read_bytes())
-            checkpoint = Checkpoint.decode(self._key.open(saved["checkpoint"]))
+            checkpoint = self._open(saved["checkpoint"])
             unlogged = int(saved.get("unlogged", 0))  # Releases 1 and 2 saved none.
             return SeenHead(int(saved["restored_at"]), checkpoint.size, unlogged, saved["checkpoint"])
         except FileNotFoundError:
             return NOTHING_SEEN
         except (ValueError, LookupError, TypeError, AttributeError):
             raise SetupError(
-                f"{self._path} is damaged, or belongs to a log with another signing key. Use the key that "
-                "goes with this data folder, or remove that file if the folder is to serve this log."
+                f"{self._path} is damaged, or belongs to a log with another signing key. After `terning "
+                "rekey`, restart with the new key file. Otherwise use the key that goes with this data "
+                "folder, or remove that file if the folder is to serve this log."
             ) from None
+
+    def _open(self, note: str) -> Checkpoint:
+        """A saved checkpoint, which may be from before a change of key."""
+        for key in self._keys.known_keys:
+            with suppress(AuditError):
+                return Checkpoint.decode(VerifierKey.decode(key).open(note))
+        raise AuditError("none of the log's keys signed it")
 
     def recall(self) -> SeenHead:
         """The newest checkpoint that any of this node's processes has seen.
@@ -78,7 +91,7 @@ class Guard:
 
         `read` gives the tree's nodes, where they have been read already.
         """
-        check_key(head.verifier_key, self._key)
+        check_key(head, self._keys)
         if head.restored_at <= seen.restored_at and not extends(read or node_reader(connection), head, seen):
             lack = f"{seen.size:,} entries; the database has {head.size:,}"
             if head.unlogged < seen.unlogged:
@@ -92,7 +105,7 @@ class Guard:
 
     def check_at_start(self, connection: Connection) -> None:
         # The key first: with a wrong key the saved checkpoint would be blamed instead.
-        check_key(read_head(connection).verifier_key, self._key)
+        check_key(read_head(connection), self._keys)
         seen = self.recall()
         self.check(connection, read_head(connection), seen)
 
@@ -126,19 +139,31 @@ class Guard:
             lock.release()
 
 
-def check_key(expected: str, key: VerifierKey, holder: str = "log") -> None:
-    if expected != key.encode():
+def check_key(head: Head, keys: Keys | Head) -> None:
+    """Raise unless the log is signed with just these keys."""
+    if head.verifier_keys == keys.verifier_keys:
+        return
+    if head.verifier_key in keys.known_keys and head.verifier_keys[-1] in keys.known_keys[1:]:
         raise SetupError(
-            f"This node's signing key is not the {holder}'s, which expects {expected}. "
-            "Set TERNING_SIGNING_KEY_FILE to a copy of the key that the log was made with."
+            "The database is from before the `terning rekey` that made this node's key file. Check "
+            "TERNING_DATABASE_URL. Only if the newer database is lost, run `terning restore --in-place`."
         )
+    raise other_key("log", head.verifier_keys)
+
+
+def other_key(holder: str, expected: list[str]) -> SetupError:
+    return SetupError(
+        f"This node's signing key is not the {holder}'s, which expects {' and '.join(expected)}. Put a copy "
+        "of the log's key file at TERNING_SIGNING_KEY_FILE, and restart. After `terning rekey` that is the "
+        "new file, from the node where it ran. If it was cut short there, run it again."
+    )
 
 
 def extends(read: merkle.ReadNodes, head: Head, seen: SeenHead) -> bool:
     """Whether the database has all the entries that were seen, and as many commits that added none."""
     if head.unlogged < seen.unlogged:
         return False
-    if seen.size == 0 or head.checkpoint == seen.checkpoint:
+    if seen.size == 0 or note_text(head.checkpoint) == note_text(seen.checkpoint):
         return True
     if head.size <= seen.size:
         return False

@@ -23,6 +23,17 @@ class Head(NamedTuple):
     restores: int
     restored_at: int
     unlogged: int = 0
+    former_keys: str = ""
+
+    @property
+    def known_keys(self) -> list[str]:
+        """All the verifier keys that the log has had, newest first."""
+        return [self.verifier_key, *self.former_keys.split()]
+
+    @property
+    def verifier_keys(self) -> list[str]:
+        """Those that sign. They are the newest, and each has a line in the checkpoint."""
+        return self.known_keys[: self.checkpoint.count("—") or 1]
 
 
 class StoredRecord(NamedTuple):

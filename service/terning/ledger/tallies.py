@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, LargeBinary, bindparam, delete, func, select
 
-from terning.db.statements import Insertion, Lookup, Statement
+from terning.db.statements import Insertion, Lookup, Statement, run_together
 from terning.db.tables import tallies
 from terning.ledger.chains import Room
 from terning.ledger.keys import KEY_BYTES
@@ -111,6 +111,12 @@ def read_faces(
 def read_all(connection: Connection, room: Room) -> dict[bytes, tuple[int, Counts]]:
     rows = connection.execute(select(tallies).where(_in_room(room)))
     return {key: (count, _decode(faces)) for key, count, faces in rows}
+
+
+def replace_all(connection: Connection, room: Room, counts: TallyChanges) -> None:
+    connection.execute(delete(tallies).where(_in_room(room)))
+    thrown = {key: faces for key, faces in counts.items() if faces.any()}
+    run_together(connection, list(steps_for(thrown, dict.fromkeys(thrown))))
 
 
 def read_tally_keys(connection: Connection, room: Room, limit: int) -> list[bytes]:

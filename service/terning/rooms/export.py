@@ -18,6 +18,7 @@ from terning.core.service import Service
 from terning.db.tables import entries, rolls, texts
 from terning.errors import UnavailableError
 from terning.ledger.chains import Room
+from terning.ledger.guard import check_key
 from terning.ledger.log import Head, StoredRecord, node_reader, read_head, read_room_entries
 from terning.ledger.transaction import sign_checkpoint
 from terning.records.entries import NO_ENTRY, Kind, Seal, room_hash
@@ -55,7 +56,9 @@ def export_room(service: Service, caller: Caller, room_id: str) -> Iterator[Part
         require_reader(caller, state)
     caller.meter.charge(pricing.of_reading(state.last_seq).points)
     with service.database.read() as connection:
-        return _trail(service, caller, state, read_head(connection))
+        head = read_head(connection)
+    check_key(head, service.keys)  # A node with an old key file must not seal it.
+    return _trail(service, caller, state, head)
 
 
 def _trail(service: Service, caller: Caller, state: RoomState, head: Head) -> Iterator[Part]:
@@ -96,8 +99,9 @@ def _check_not_withheld(roll_index: int | None, last_withheld: int) -> None:
 
 
 def _ending(service: Service, room: Room, head: Head, size: int, last: StoredRecord | None) -> Ending:
-    key = service.signing_key
+    key = service.keys.signing
     with service.database.read() as connection:
+        check_key(read_head(connection), service.keys)  # Nor if the key has changed on the way.
         read = node_reader(connection)
         checkpoint = (
             head.checkpoint if size == head.size else sign_checkpoint(key, size, merkle.root_at(size, read))

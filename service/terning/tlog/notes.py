@@ -7,7 +7,7 @@ import hashlib
 import re
 import secrets
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self, TypeVar
 
@@ -133,9 +133,10 @@ class VerifierKey:
 
 
 class SigningKey:
-    """The secret half of a log's key."""
+    """The secret half of a log's key. Its `cosigners` are older keys, which sign each note after it."""
 
-    def __init__(self, name: str, secret: bytes) -> None:
+    def __init__(self, name: str, secret: bytes, cosigners: Sequence["SigningKey"] = ()) -> None:
+        self.cosigners = cosigners
         self._private = nacl.signing.SigningKey(secret)
         self.secret = secret
         self.verifier = VerifierKey(name, bytes(self._private.verify_key))
@@ -145,9 +146,9 @@ class SigningKey:
         return cls(name, secrets.token_bytes(32))
 
     @classmethod
-    def decode(cls, text: str) -> Self:
+    def decode(cls, text: str, cosigners: Sequence["SigningKey"] = ()) -> Self:
         name, material = _split_key(text.removeprefix(_PRIVATE_PREFIX))
-        key = cls(name, material)
+        key = cls(name, material, cosigners)
         if key.encode() != text:
             raise AuditError("it is not a signing key")
         return key
@@ -158,8 +159,11 @@ class SigningKey:
 
     def sign(self, text: str) -> str:
         """Make a note of `text`, which ends in a line feed."""
-        signature = self.verifier.key_id + self._private.sign(text.encode()).signature
-        return f"{text}\n— {self.verifier.name} {encode_base64(signature)}\n"
+        note = f"{text}\n"
+        for key in (self, *self.cosigners):
+            signature = key.verifier.key_id + key._private.sign(text.encode()).signature
+            note += f"— {key.verifier.name} {encode_base64(signature)}\n"
+        return note
 
 
 def _is_weak(point: bytes) -> bool:

@@ -8,7 +8,7 @@ from terning.records.entries import LOBBY_HASH, Entry, Kind
 from terning.records.fields import Natural, Pairs, String, Time
 from terning.records.kinds.body import Body
 from terning.tlog.errors import AuditError
-from terning.tlog.notes import VerifierKey, open_checkpoint
+from terning.tlog.notes import Checkpoint, VerifierKey, note_text
 
 
 class RoomProgress:
@@ -121,6 +121,8 @@ class RestoreBody(RoomBody):
             raise AuditError("a restore belongs in the lobby")
 
     def advance(self, room: RoomProgress) -> None:
-        if self.lost_checkpoint is not None:
-            open_checkpoint(room.key, self.lost_checkpoint)
+        # The receipt vouches for it. Its own signature may be an earlier key's, since a body never changes.
+        lost = self.lost_checkpoint
+        if lost is not None and Checkpoint.decode(note_text(lost)).origin != room.key.name:
+            raise AuditError("its lost checkpoint is another log's")
         room.restores += 1
