@@ -24,6 +24,8 @@ def test_no_serious_finding_and_no_sideways_scrolling(visit, api, width, scheme,
     hidden = owner.roll(hidden=True)
     owner.roll(f"1d6{'*1000' * 5}")
     named = owner.roll("6d2", faces=["W" * 24, "Red"])
+    rows = [{"max": 6, "name": "W" * 80}, {"min": 7, "name": "Hit"}]
+    tables = [owner.roll("2d6", bands=rows, rounds=rounds) for rounds in (1, 60)]
     viewport = {"width": width, "height": 800}
     visitor = visit(viewport=viewport, color_scheme=scheme, locale=locale, refused=[400, 404])
     findings = []
@@ -42,6 +44,11 @@ def test_no_serious_finding_and_no_sideways_scrolling(visit, api, width, scheme,
     visitor("#count").fill("many")
     inspect()
 
+    for table in tables:
+        visitor.go(table["share_url"]).roll()
+        expect(visitor("#odds-outcomes li")).to_have_count(2)
+        inspect()
+
     visitor.go("/?notation=3d6&rounds=20")("#on-device").check()
     visitor.roll("device")
     visitor("#comparison-table summary").click()
@@ -50,7 +57,7 @@ def test_no_serious_finding_and_no_sideways_scrolling(visit, api, width, scheme,
     inspect()
 
     visitor.go(link_of(owner))
-    expect(visitor("#feed li")).to_have_count(6)
+    expect(visitor("#feed li")).to_have_count(8)
     expect(visitor("#players li")).to_be_visible()
     expect(visitor("#stats li").first).to_be_visible()
     inspect()
@@ -63,6 +70,7 @@ def test_no_serious_finding_and_no_sideways_scrolling(visit, api, width, scheme,
         rounds["url"],
         hidden["url"],
         named["url"],
+        *(table["url"] for table in tables),
         "/r/nothing",
     ):
         visitor.go(address)

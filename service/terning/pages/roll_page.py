@@ -57,7 +57,7 @@ def describe(caller: Caller, roll_id: str, language: Language) -> dict[str, Any]
         "place": place,
         "room_name": room_name(caller, room, language),
         "neighbours": neighbours,
-        "claims": _claims(seen),
+        "claims": _claims(seen, room),
         "markdown": line.markdown(),
         "bbcode": line.bbcode(),
         "verifier_key": service().read_head().verifier_key,
@@ -120,7 +120,7 @@ def room_name(caller: Caller, state: RoomState, language: Language) -> str:
     return (may_read(caller, state) and state.name) or language.text("room.unnamed")
 
 
-def _claims(seen: ShownRoll) -> tuple[list[str], list[str]]:
+def _claims(seen: ShownRoll, room: RoomState) -> tuple[list[str], list[str]]:
     """What the roll's proof shows and what it does not, as the ends of `proof.*` keys."""
     shown: list[str]
     if not isinstance(seen, StoredRoll):
@@ -131,7 +131,8 @@ def _claims(seen: ShownRoll) -> tuple[list[str], list[str]]:
         shown, unshown = ["recomputable", "two_step"], ["not_together"]
     else:
         shown, unshown = ["recomputable"], ["not_one_step"]
-    return ["signed", "numbered", *shown], [*unshown, "not_identity", "not_fishing", "not_gambling"]
+    fishing = "not_fishing.members_only" if room.members_only else "not_fishing"
+    return ["signed", "numbered", *shown], [*unshown, "not_identity", fishing, "not_gambling"]
 
 
 def look_of(language: Language, die: MarkedDie) -> str:

@@ -26,14 +26,16 @@ import { announceErasure, heedErasures } from "./room/erasures.js";
 import { privateRoom } from "./room/keyring.js";
 
 const onDevice = new Stored("on-device", false);
+/** The room whose rolls have left the list, but not the server. */
+const unlisted = new Stored("unlisted", /** @type {string | null} */ (null));
 const odds = new OddsPanel();
 const roller = mountRoller({
   draft: { device: onDevice.get(), ...(page.offline && linkedFields()) },
   record: ownRoom(privateRoom),
   onThrown(outcome) {
     remember(outcome);
-    showRoomLink();
-    show(byId("still-kept"), false);
+    unlisted.set(null);
+    showOwnRoom();
   },
 });
 const { state } = roller;
@@ -70,8 +72,9 @@ function keepInAddress(setup) {
   for (const link of all("a[hreflang]")) link.setAttribute("href", `?${query}&lang=${link.lang}`);
 }
 
-function showRoomLink() {
+function showOwnRoom() {
   const owned = privateRoom.get();
+  show(byId("still-kept"), owned?.room === unlisted.get());
   show(byId("own-room"), owned);
   if (owned) byId("own-room").setAttribute("href", pageUrl(`/rooms/${owned.room}`));
 }
@@ -95,7 +98,8 @@ async function dropErasedWords() {
 function emptyList() {
   emptyRecent();
   fill(byId("recent-done"));
-  show(byId("still-kept"), privateRoom.get());
+  unlisted.set(privateRoom.get()?.room ?? null);
+  showOwnRoom();
 }
 
 async function eraseOwnWords() {
@@ -103,13 +107,14 @@ async function eraseOwnWords() {
   if (!owned || !(await confirmed(t("recent.erase.confirm"), t("erase.button")))) return;
   await terning.withToken(owned.token).erase(owned.room, { all_text: true });
   announceErasure(owned.room);
-  show(byId("still-kept"), false);
+  unlisted.set(null);
+  showOwnRoom();
   fill(byId("recent-done"), t("recent.erased"));
 }
 
 function catchUp() {
   showRecent();
-  showRoomLink();
+  showOwnRoom();
   dropErasedWords();
 }
 
@@ -146,7 +151,7 @@ byId("share").addEventListener("click", async () => {
 byId("empty-recent").addEventListener("click", emptyList);
 byId("erase-own").addEventListener("click", () => tryOnce(byId("recent-problem"), eraseOwnWords));
 heedErasures(roller, () => privateRoom.get()?.room);
-keepTrying(byId("recent-problem"), () => secureOwnRoom(privateRoom), showRoomLink);
+keepTrying(byId("recent-problem"), () => secureOwnRoom(privateRoom), showOwnRoom);
 for (const change of ["storage", "visibilitychange"]) addEventListener(change, catchUp);
 catchUp();
 // Browsers have service workers only on HTTPS and localhost. Without one, the page just needs its server.

@@ -4,8 +4,9 @@ import { page } from "./page.js";
 
 /** @template T */
 export class Stored {
-  /** What stands in while nothing is stored. */
-  #fallback;
+  #initial;
+  /** @type {{value: T} | null} What the storage would not take. It goes before the older value that is there. */
+  #refused = null;
 
   /**
    * @param {string} name
@@ -16,24 +17,27 @@ export class Stored {
     // The root tells apart two services that share a host.
     this.key = `terning:${page.root}/${name}`;
     this.area = area;
-    this.#fallback = initial;
+    this.#initial = initial;
   }
 
   /** @returns {T} */
   get() {
+    if (this.#refused) return this.#refused.value;
     try {
-      return JSON.parse(window[this.area].getItem(this.key) ?? "null") ?? this.#fallback;
+      return JSON.parse(window[this.area].getItem(this.key) ?? "null") ?? this.#initial;
     } catch {
-      return this.#fallback;
+      return this.#initial;
     }
   }
 
   /** @param {T} value */
   set(value) {
     try {
-      window[this.area].setItem(this.key, JSON.stringify(value));
+      if (value === null) window[this.area].removeItem(this.key);
+      else window[this.area].setItem(this.key, JSON.stringify(value));
+      this.#refused = null;
     } catch {
-      this.#fallback = value;
+      this.#refused = { value };
     }
   }
 }
