@@ -213,6 +213,6 @@ def test_readings_are_found_once_when_first_read_and_survive_pickling(monkeypatc
 
 
 def test_dice_straight_before_dice_are_offered_as_their_count():
-    with pytest.raises(dice.NotationError) as refused:
-        dice.parse("1d4d6+1")
+    with pytest.raises(NotationError) as refused:
+        parse("1d4d6+1")
     assert refused.value.rewrite == "(1d4)d6+1"
