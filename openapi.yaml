@@ -144,19 +144,20 @@ paths:
         required: false
       - in: query
         name: ref
-        description: Only the roll with this `ref`.
+        description: Only the roll with this `ref`, and then any void ones, whatever the `order`.
         schema:
           type: string
           pattern: ^[A-Za-z0-9._:-]{1,80}$
         required: false
       - in: query
         name: status
-        description: Only two-step rolls that still wait for seeds, or only the others.
+        description: Only rolls that wait for seeds, have their dice, or were voided.
         schema:
           type: string
           enum:
           - open
           - done
+          - void
         required: false
       - in: query
         name: since
@@ -339,19 +340,20 @@ paths:
         required: false
       - in: query
         name: ref
-        description: Only the roll with this `ref`.
+        description: Only the roll with this `ref`, and then any void ones, whatever the `order`.
         schema:
           type: string
           pattern: ^[A-Za-z0-9._:-]{1,80}$
         required: false
       - in: query
         name: status
-        description: Only two-step rolls that still wait for seeds, or only the others.
+        description: Only rolls that wait for seeds, have their dice, or were voided.
         schema:
           type: string
           enum:
           - open
           - done
+          - void
         required: false
       - in: query
         name: since
@@ -732,6 +734,69 @@ paths:
           $ref: '#/components/responses/rate-limited'
         '503':
           $ref: '#/components/responses/unavailable'
+  /v1/rolls/{id}/void:
+    post:
+      operationId: void
+      tags:
+      - rolls
+      summary: Void a two-step roll
+      description: The owner, or whoever made the roll, ends it for good while it is open. Its `ref` and its parent
+        are free again, and its commits are refused from then on. The log shows the void, with the server's seed.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: A roll's id.
+        schema:
+          type: string
+        example: 9tQ2xk7VbN4mR8cW1pLs5A
+        required: true
+      - name: Idempotency-Key
+        in: header
+        description: 'Makes a retry safe: the same key and request write once. Without a token, use a UUID.'
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+      responses:
+        '200':
+          description: OK
+          headers:
+            Idempotent-Replayed:
+              $ref: '#/components/headers/Idempotent-Replayed'
+            RateLimit:
+              $ref: '#/components/headers/RateLimit'
+            RateLimit-Policy:
+              $ref: '#/components/headers/RateLimit-Policy'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Roll'
+        '400':
+          $ref: '#/components/responses/malformed'
+        '401':
+          $ref: '#/components/responses/unauthenticated'
+        '403':
+          $ref: '#/components/responses/forbidden'
+        '404':
+          $ref: '#/components/responses/not-found'
+        '408':
+          $ref: '#/components/responses/timeout'
+        '409':
+          $ref: '#/components/responses/conflict'
+        '410':
+          $ref: '#/components/responses/gone'
+        '413':
+          $ref: '#/components/responses/too-large'
+        '415':
+          $ref: '#/components/responses/unsupported-media-type'
+        '422':
+          $ref: '#/components/responses/invalid'
+        '429':
+          $ref: '#/components/responses/rate-limited'
+        '503':
+          $ref: '#/components/responses/unavailable'
   /v1/rolls/{id}/reveal:
     post:
       operationId: reveal
@@ -971,9 +1036,9 @@ paths:
       - history
       summary: Follow a room live
       description: Server-Sent Events. An event's data is a roll as it now stands, sent when it is made, given a
-        seed, finished or revealed. Its id is the index in the log, so a `Last-Event-ID` header resumes on any node
-        with nothing missed or doubled. An id of -1 starts from the beginning. With `all=true` there are also the
-        named events `erased`, with `seqs`, and `closed` and `deleted`, with `last_seq`.
+        seed, finished, voided or revealed. Its id is the index in the log, so a `Last-Event-ID` header resumes
+        on any node with nothing missed or doubled. An id of -1 starts from the beginning. With `all=true` there
+        are also the named events `erased`, with `seqs`, and `closed` and `deleted`, with `last_seq`.
       security:
       - {}
       - token: []
@@ -2850,7 +2915,8 @@ components:
           enum:
           - open
           - done
-          description: '`open` until a two-step roll is finished.'
+          - void
+          description: '`open` until a two-step roll is finished or voided.'
           examples:
           - done
         hidden:
@@ -2932,6 +2998,7 @@ components:
           - 'null'
           enum:
           - open
+          - void
           - hidden
           - size
           - null
@@ -3265,7 +3332,8 @@ components:
           enum:
           - open
           - done
-          description: '`open` until a two-step roll is finished.'
+          - void
+          description: '`open` until a two-step roll is finished or voided.'
           examples:
           - done
         hidden:
@@ -3347,6 +3415,7 @@ components:
           - 'null'
           enum:
           - open
+          - void
           - hidden
           - size
           - null

@@ -1,4 +1,4 @@
-/** @import { CheckCode, Problem, Roll } from "./types/terning.js" */
+/** @import { CheckCode, Problem, Result, Roll } from "./types/terning.js" */
 
 export class TerningError extends Error {
   name = "TerningError";
@@ -55,6 +55,20 @@ export class LaterFormatError extends CheckError {
   }
 }
 
+export class VoidError extends CheckError {
+  name = "VoidError";
+
+  /**
+   * @param {Roll} roll
+   * @param {Result[] | null} results
+   */
+  constructor(roll, results) {
+    super("void", `roll ${roll.seq} was voided; its turn can be rolled again, with new seeds`);
+    this.roll = roll;
+    this.results = results;
+  }
+}
+
 export class ContradictionError extends CheckError {
   name = "ContradictionError";
   /** @type {(() => Promise<any>) | undefined} */
@@ -69,7 +83,8 @@ export class ContradictionError extends CheckError {
       room ? "history" : "key",
       room
         ? `the server contradicts a receipt that it signed earlier in the room ${room}`
-        : `the server does not sign with the key ${remembered}`,
+        : `the server does not sign with the key ${remembered}. If its operator confirms the key at /v1/log, ` +
+            "call forgetKey(), or give the client that one as `key`",
     );
     this.remembered = remembered;
     this.room = room;

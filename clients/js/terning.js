@@ -2,7 +2,7 @@
 
 export { landed } from "./bands.js";
 export { Terning } from "./client/client.js";
-export { storageMemory } from "./client/witness.js";
+export { storageMemory } from "./client/storage.js";
 export { heldFaces, rollDice } from "./dice/roller.js";
 export { commitTo, newSeed } from "./dice/stream.js";
 export {
@@ -12,6 +12,7 @@ export {
   LaterFormatError,
   NotationError,
   TerningError,
+  VoidError,
 } from "./errors.js";
 export { canCheck } from "./log/notes.js";
 export { verify } from "./verify/verify.js";

@@ -18,6 +18,7 @@ from tests.audit.forger import (
     as_file,
     busy_evening,
     league_match,
+    stalled_game,
     table_night,
 )
 from tests.audit.lies import LIES_IN_A_ROOM, LIES_IN_ONE_ROLL, two_step
@@ -100,7 +101,7 @@ def damaged_files():
 
 
 def honest_files():
-    for make in (busy_evening, table_night, league_match):
+    for make in (busy_evening, table_night, stalled_game, league_match):
         log, rolls = make()
         for owner, reader in ((False, "player"), (True, "owner")):
             yield f"{make.__name__}: {reader}'s export", log.export(owner=owner)
@@ -191,6 +192,19 @@ def lying_files():
     yield "a seed among the records", shown | {"records": [opened, seed, finished], "seeds": []}
     yield "a finish among the seeds", shown | {"records": [opened], "seeds": [seed, finished]}
     yield "a finished roll that waits", shown | {"waiting_for": [1]}
+
+    log, rolls = stalled_game()
+    shown = log.shown(rolls["void"])
+    yield "a void roll that waits", shown | {"waiting_for": [1]}
+    yield "a void roll shown as open", shown | {"status": "open", "omitted": "open"}
+    yield "a void with no record", shown | {"records": shown["records"][:1]}
+    yield "a void stub shown as open", log.shown(rolls["hidden void"]) | {"status": "open"}
+    yield "a void in the lobby", log.shown(log.void(two_step(log, room="lobby")))
+    yield "the lobby with a void", log.export("lobby")
+
+    log = Forger()
+    yield "a withheld finish after a void", log.shown(log.finish(log.void(two_step(log, hidden=True))))
+    yield "the same in an export", log.export()
 
 
 def with_a_later_entry():

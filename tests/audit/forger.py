@@ -93,6 +93,7 @@ class Made:
     hidden: bool
     thrown: dice.Roll | None = None
     erased: bool = False
+    voided: bool = False
     faces: list | None = None
     bands: list | None = None
     seeds_logged: list = field(default_factory=list)
@@ -236,6 +237,12 @@ class Forger:
         self.log(made.room, Kind.FINISH, fields, made, **lies)
         return made
 
+    def void(self, made, body=None, entry=None):
+        made.voided = True
+        fields = {"id": made.settings["id"], "time": TIME, "server_seed": made.server_seed.hex()}
+        self.log(made.room, Kind.VOID, fields, made, body=body, entry=VERSION_3 | (entry or {}))
+        return made
+
     def reveal(self, made, **lies):
         made.hidden = False
         self.log(made.room, Kind.REVEAL, {"id": made.settings["id"], "time": TIME}, made, **lies)
@@ -274,11 +281,12 @@ class Forger:
 
     def shown(self, made, owner=False):
         settings, thrown = made.settings, made.thrown
+        status = "done" if thrown else "void" if made.voided else "open"
         stub = {
             "id": settings["id"],
             "room": made.room,
             "seq": made.seq,
-            "status": "done" if thrown else "open",
+            "status": status,
             "hidden": made.hidden,
             "erased": made.erased,
             "created_at": TIME,
@@ -292,7 +300,7 @@ class Forger:
             "notices": [],
             "terms": [{"notation": term.notation, "sides": term.sides} for term in terms],
             "results": thrown and thrown.results(),
-            "omitted": None if thrown else "open",
+            "omitted": None if thrown else status,
             "summary": thrown and thrown.summary,
             "held": [position for position, _ in settings["held"]],
             "share_url": "https://dice.example/?notation=3d6",
@@ -302,7 +310,7 @@ class Forger:
         )
         if made.hidden and not owner:
             return stub | dict.fromkeys(rest) | {"omitted": "hidden"}
-        if made.seeds_logged and not thrown:
+        if made.seeds_logged and status == "open":
             rest["waiting_for"] = [
                 at for at, seed in enumerate(made.client_seeds) if seed not in made.seeds_logged
             ]
@@ -367,6 +375,25 @@ def table_night():
         first = log.roll(notation, max_throws=2, entry=VERSION_3)
         rolls[notation] = log.reroll(first, [1], entry=VERSION_3)
     rolls["rolled count"] = log.roll("(1d4-1)d6", rounds=8, bands=MOVE)
+    return log, rolls
+
+
+def stalled_game():
+    """Like `busy_evening`, with voids: of a ref twice, of a reroll, hidden, and after the close."""
+    log = Forger()
+
+    def seeds():
+        return [log.random(), log.random()]
+
+    rolls = {"void": log.void(log.seed(log.roll(ref="t5", seeds=seeds())))}
+    rolls["hidden void"] = log.void(log.roll(ref="t5", hidden=True, seeds=seeds()))
+    rolls["again"] = log.finish(log.roll(ref="t5", max_throws=2, seeds=seeds()))
+    rolls["void reroll"] = log.void(log.reroll(rolls["again"], [0], seeds=seeds()))
+    rolls["reroll"] = log.reroll(rolls["again"], [1])
+    rolls["revealed void"] = log.reveal(log.void(log.roll(hidden=True, ref="t6", seeds=seeds())))
+    rolls["late void"] = log.erase(log.roll(player="Bo", seeds=seeds()))
+    log.close()
+    log.void(rolls["late void"])
     return log, rolls
 
 

@@ -144,6 +144,17 @@ LIES_IN_ONE_ROLL = [
     ("whether that is hidden", lambda log: log.seed(two_step(log), entry={"hidden": True})),
     ("whether that is hidden", lambda log: log.seed(two_step(log, hidden=True), entry={"hidden": False})),
     ("players' seeds are not the ones", finish_against_a_logged_seed),
+    ("finishes a roll that is not open", lambda log: log.finish(log.void(two_step(log)))),
+    ("seed to a roll that is not open", lambda log: log.seed(log.void(two_step(log)))),
+    ("voids a roll that is not open", lambda log: log.void(log.finish(two_step(log)))),
+    ("voids a roll that is not open", lambda log: log.void(log.void(two_step(log)))),
+    ("voids a roll that is not open", lambda log: log.void(log.roll())),
+    ("server's seed is not the one", lambda log: log.void(two_step(log), body={"server_seed": "0" * 64})),
+    ("names another roll", lambda log: log.void(two_step(log), body={"id": "other"})),
+    ("unknown field, 'digest'", lambda log: log.void(two_step(log), body={"digest": "0" * 64})),
+    ("whether that is hidden", lambda log: log.void(two_step(log), entry={"hidden": True})),
+    ("whether that is hidden", lambda log: log.void(two_step(log, hidden=True), entry={"hidden": False})),
+    ("cannot have a ref", lambda log: log.void(two_step(log), entry={"ref": ref_line(ROOM, "a")})),
 ]
 
 
@@ -174,6 +185,26 @@ def finish_after_deleting(log):
     log.close()
     log.delete()
     log.finish(made)
+
+
+def free_a_ref_too_late(log):
+    stalled = two_step(log, ref="a")
+    log.roll(ref="a")
+    log.void(stalled)
+
+
+def reroll_twice_after_a_void(log):
+    parent = log.roll()
+    log.void(log.reroll(parent, seeds=[SEED]))
+    log.reroll(parent)
+    log.reroll(parent)
+
+
+def free_a_parent_by_another_void(log):
+    parent = log.roll()
+    log.reroll(parent, seeds=[SEED])
+    log.void(two_step(log))
+    log.reroll(parent)
 
 
 LIES_IN_A_ROOM = [
@@ -227,4 +258,13 @@ LIES_IN_A_ROOM = [
     ("was not closed", lambda log: log.delete()),
     ("nothing can follow", lambda log: (log.close(), log.delete(), log.delete())),
     ("nothing can follow", finish_after_deleting),
+    ("same ref as roll 1, which was not voided", free_a_ref_too_late),
+    (
+        "same ref as roll 2",
+        lambda log: (log.void(two_step(log, ref="a")), log.roll(ref="a"), log.roll(ref="a")),
+    ),
+    ("on its ref", lambda log: (log.void(two_step(log, ref="a", body={"ref": "b"})), log.roll(ref="a"))),
+    ("was not finished", lambda log: log.reroll(log.void(two_step(log)))),
+    ("had been rerolled already", reroll_twice_after_a_void),
+    ("had been rerolled already", free_a_parent_by_another_void),
 ]

@@ -7,6 +7,7 @@ import pty
 import subprocess
 import sys
 from copy import deepcopy
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -14,9 +15,10 @@ from click.testing import CliRunner
 from terning import verify as library
 from terning.cli.verify import _if_own_server, verify
 from terning.records.entries import NEWEST_VERSION
+from terning.tlog.notes import SigningKey, note_text
 from terning.verify.remote import Address
 from tests.audit.cases import foreign_files
-from tests.audit.forger import KEY, ROOM, SIGNER, Forger, as_file, busy_evening, said
+from tests.audit.forger import KEY, ROOM, SIGNER, Forger, as_file, busy_evening, commit, said
 from tests.audit.servers import serving
 
 LOG, ROLLS = busy_evening()
@@ -411,3 +413,45 @@ def test_since_catches_a_server_that_forked_in_another_room(saved, kind):
                 result = run(url + path, "--since", old)
                 assert result.exit_code == exit_code
                 assert result.output.startswith("FAILED: compared with" if exit_code else "VERIFIED")
+
+
+OWN = [commit("client", seed) for seed in ROLLS["two-step"].client_seeds]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(OWN),
+        "\ufeff" + "\r\n".join(OWN).upper() + "\r\n\r\n",
+        "My commits\nturn;commit\n" + "".join(f'{turn};"{each}"\n' for turn, each in enumerate(OWN)),
+        json.dumps(OWN),
+    ],
+    ids=["plain", "from Windows", "a table", "JSON"],
+)
+def test_commits_are_read_as_people_save_them(saved, text):
+    result = run(saved(EXPORT), "--commits", saved(text, "commits.txt"))
+    assert "A seed of yours is in 1 of 8 finished rolls" in result.stdout
+    assert "No fresh seed of yours is in rolls 1, 2, 3, 4, 8, 9, 10," in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no commit"),
+        (f"{OWN[0]}\n{OWN[1][1:]}", "line 2 has 63 hex digits"),
+        (OWN[0].encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_a_file_of_commits_that_cannot_be_read_is_misuse(saved, content, cause):
+    result = run(saved(EXPORT), "--commits", saved(content, "commits.txt"))
+    assert (result.exit_code, cause in result.stderr) == (2, True)
+
+
+def test_an_earlier_file_with_another_key_asks_for_that_key(saved):
+    new_key, shown = SigningKey.generate(KEY.name), LOG.shown(ROLLS["plain"])
+    arguments = ["--since", saved(shown, "old.json")]
+    shown["records"][0]["receipt"] = new_key.sign(note_text(shown["records"][0]["receipt"]))
+    check = partial(run, saved(shown), key=new_key.verifier.encode())
+    assert "--since-key" in check(*arguments).stderr
+    assert check(*arguments, "--since-key", KEY.encode()).exit_code == 0
+    assert check("--since-key", KEY.encode()).exit_code == 2

@@ -70,7 +70,7 @@ def test_the_dice_that_all_differ():
 
 
 def test_the_export_in_version_2():
-    [export] = re.findall(r"```jsonl\n(.*?)```", VECTORS, re.DOTALL)
+    export, _ = re.findall(r"```jsonl\n(.*?)```", VECTORS, re.DOTALL)
     report = verify(export, key=KEY.encode())
     assert (report.verdict, report.rolls) == ("verified", 1)
     assert [gap.code for gap in report.gaps] == ["other_histories", "identity"]
@@ -80,3 +80,10 @@ def test_the_export_in_version_2():
         ("1", "finish"),
         ("2", "close"),
     ]
+
+
+def test_the_void():
+    _, export = re.findall(r"```jsonl\n(.*?)```", VECTORS, re.DOTALL)
+    assert verify(export, key=KEY.encode()).voided == {1: "turn-7"}
+    assert json.loads(json.loads(export.splitlines()[1])["body"])["server_seed"] == S.hex()
+    assert f"thrown away is {dice.roll('1d20', server_seed=S, client_seeds=[C1]).totals[0]}." in VECTORS

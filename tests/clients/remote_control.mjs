@@ -19,8 +19,9 @@ async function call({ target, method, args }) {
 }
 
 function described(error) {
-  const { name, message, stack, code, seq, status, problem, passing, remembered, room, roll } = error;
-  const fields = { code, seq, status, problem, passing, remembered, room, roll };
+  const { name, message, stack, code, seq, status, problem, passing, remembered, room, roll, results } =
+    error;
+  const fields = { code, seq, status, problem, passing, remembered, room, roll, results };
   return { error: { name, message, stack, fields, resumes: Boolean(error.resume) }, object: keep(error) };
 }
 

@@ -70,7 +70,10 @@ def as_python(thrown, remote):
 def summary(report):
     """What both clients' reports have, as JSON."""
     fields = report.as_json() if isinstance(report, client.Report) else report
-    return {name: fields[name] for name in ("verdict", "room", "rolls", "gaps", "throws")}
+    return {
+        name: fields[name]
+        for name in ("verdict", "room", "rolls", "gaps", "throws", "seeds", "mine", "forgotten", "voided")
+    }
 
 
 def camel_case(name):

@@ -13,7 +13,7 @@ from terning.records.entries import NEWEST_VERSION
 from tests.support.evidence import export
 from tests.support.game import play
 from tests.support.node import Node
-from tests.support.two_step import commits, finish, new_seeds
+from tests.support.two_step import commits, finish, new_seeds, void
 
 
 def _ask_league(league):
@@ -25,6 +25,7 @@ def _ask_league(league):
         (league.site, "GET", "/v1/rooms?ref=match-1", {}),
         (league.site, "GET", league.deleted.path, {}),
         (league.site, "GET", f"{room}/rolls?ref=turn-1b", {}),
+        (league.site, "GET", f"{room}/rolls?ref=turn-4", {}),
         (league.site, "GET", f"{room}/rolls?status=open", {}),
         (league.site, "POST", "/v1/rooms", {"json": {"ref": "match-1"}}),
         (league.blue, "POST", f"{room}/batches", {"key": "battle", "json": {"rolls": league.batch}}),
@@ -41,7 +42,7 @@ def _ask_league(league):
 
 
 def _play_at_a_table(node):
-    """A room with each thing that version 3 added: plain, two-step, revealed, hidden and erased."""
+    """A room with each thing that version 3 added: plain, two-step, revealed, hidden, erased and void."""
     owner, move = node.client.new_room(), ["..6:Miss", "7..9:Partial: at a cost", "10..:Hit"]
     for notation, bands in (
         ("2d6+1", move),
@@ -56,7 +57,10 @@ def _play_at_a_table(node):
         owner.roll(notation, bands=bands, hidden=True)
         owner.erase(roll=owner.roll(notation, bands=bands, label="erased")["id"])
         if notation != "(1d4)d6":
+            void(owner, owner.reroll(first, 0, client_commits=commits(new_seeds())))
             owner.reroll(first, 0)
+    for hidden in (True, False):
+        void(owner, owner.roll("2d6", ref="stalled", hidden=hidden, client_commits=commits(new_seeds())))
     return owner
 
 

@@ -29,6 +29,9 @@ TAMPERING = {
     "UPDATE rolls SET revealed_by = NULL": "reveal",
     "UPDATE rolls SET revealed_by = 4 WHERE room = 1 AND seq = 4": "reveal",
     "UPDATE rolls SET finished_by = NULL": "seed",
+    "UPDATE rolls SET voided_by = voided_by + 1 WHERE voided_by > 0": "void",
+    "UPDATE rolls SET voided_by = 1 WHERE log_index = 0": "void",
+    "DELETE FROM voided_commits": "commits",
     "DELETE FROM rolls WHERE log_index = 0": "row is missing",
     "INSERT INTO rolls (log_index, room, seq, created_at, id) VALUES (2, 1, 99, 0, 'x')": "not have",
     "UPDATE rolls SET ref_key = NULL": "ref",
@@ -98,7 +101,7 @@ def assert_audit_finds(node, fault):
 
 
 def test_an_honest_database_passes(copy):
-    assert copy.run("audit").stdout == "The audit passed. Entries: 30. Rooms: 4. Rolls: 18. Restores: 0.\n"
+    assert copy.run("audit").stdout == "The audit passed. Entries: 35. Rooms: 4. Rolls: 21. Restores: 0.\n"
 
 
 @pytest.mark.parametrize("statement", ["DELETE FROM site_entries", "UPDATE site_entries SET retracts = NULL"])

@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from tests.support.client import Member, expect
-from tests.support.two_step import commits, finish, new_seeds, send_seed
+from tests.support.two_step import commits, finish, new_seeds, send_seed, void
 
 
 def play(node):
@@ -53,11 +53,14 @@ def _play_league(node):
     blue.reroll(named, 1)
     blue.roll("1d2", faces=["erased", "too"], ref="turn-3")
     old_owner.erase(roll=blue.history(ref="turn-3")[0]["id"])
+    void(blue, blue.roll("2d6", ref="turn-4", private=True, client_commits=commits(new_seeds())))
+    blue.roll("2d6", ref="turn-4")
     waiting = send_seed(blue, old_owner.roll("1d20", client_commits=commits(seeds[1:])), seeds[1])
     old_owner.close()
 
     deleted = old_site.new_room(name="Abandoned", ref="match-2")
     deleted.batch({"notation": "2d6", "player": "Left"}, {"sides": 6, "client_commits": commits(seeds)})
+    void(deleted, deleted.roll(client_commits=commits(new_seeds())))
     deleted.delete(deleted.path)
     token = expect(old_owner.post(f"{old_owner.path}/owner-token"), 201)["owner_token"]
     site = old_site.with_token(node.run("keys", "rotate", old_site.token).stdout.strip())

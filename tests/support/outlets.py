@@ -16,6 +16,7 @@ _OF_A_ROOM = (
     "/rolls?format=tsv",
     "/rolls?format=csv",
     "/rolls?status=open",
+    "/rolls?status=void",
     "/players",
     "/stats",
 )

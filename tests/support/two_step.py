@@ -20,3 +20,7 @@ def finish(client, roll, seeds):
 
 def send_seed(client, roll, seed):
     return expect(client.post(f"/v1/rolls/{roll['id']}/seeds", client_seed=seed), 200)
+
+
+def void(client, roll):
+    return expect(client.post(f"/v1/rolls/{roll['id']}/void"), 200)

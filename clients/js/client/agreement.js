@@ -112,6 +112,11 @@ export function rollAgreement(room, request, canonical) {
 export function rerollAgreement({ room, life, results }, request) {
   const { settings, text, hidden } = life;
   ensure(settings, "withheld", WITHHELD);
+  ensure(
+    life.status !== "void",
+    "void",
+    "the roll to reroll is void; reroll its parent, or roll its turn again",
+  );
   return {
     room,
     notation: settings.notation,

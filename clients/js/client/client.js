@@ -103,22 +103,18 @@ export class Terning extends Routes {
     const roll = typeof open === "string" ? await throws.fetchRoll(open, options.signal) : open;
     const commits = client_commits && asSigned(client_commits);
     const agreed = { ...agreement, id: idOf(open), room: room ?? agreement.room, client_commits: commits };
-    return throws.bind({ roll, seed }, agreed, options.signal);
+    return throws.own(await throws.bind({ roll, seed }, agreed, options.signal));
   }
 
   /** @type {Public["sendSeed"]} */
   async sendSeed(pledge, { signal } = {}) {
-    await this.#throws.bind(pledge, {}, signal);
-    return resumable(async () => {
-      const body = { client_seed: pledge.seed };
-      const roll = await this._post(path`/v1/rolls/${pledge.roll.id}/seeds`, body, { signal });
-      return this.#throws.holdToPledge(roll, pledge, signal);
-    });
+    await this.#throws.own(await this.#throws.bind(pledge, null, signal));
+    return resumable(() => this.#throws.send(pledge, "seeds", { client_seed: pledge.seed }, signal));
   }
 
   /** @type {Public["finish"]} */
   async finish(pledge, seeds = [pledge.seed], options = {}) {
-    await this.#throws.bind(pledge, {}, options.signal);
+    await this.#throws.own(await this.#throws.bind(pledge, null, options.signal));
     return resumable(() => this.#throws.finish(pledge, seeds, options));
   }
 
@@ -140,10 +136,12 @@ export class Terning extends Routes {
 
   /** @type {Public["throwTicket"]} */
   async throwTicket(ticket, options = {}) {
-    if (typeof ticket !== "string" && "roll" in ticket) return this.finish(ticket, undefined, options);
-    const { id, seed } = typeof ticket === "string" ? readTicket(ticket) : ticket;
-    const roll = await this.#throws.fetchRoll(id, options.signal);
-    return this.finish(await this.#throws.bind({ roll, seed }, { id }, options.signal), undefined, options);
+    const throws = this.#throws;
+    const given = typeof ticket === "string" ? readTicket(ticket) : ticket;
+    const roll = "roll" in given ? given.roll : await throws.fetchRoll(given.id, options.signal);
+    const agreement = "roll" in given ? null : { id: given.id };
+    const pledge = await throws.bind({ roll, seed: given.seed }, agreement, options.signal);
+    return resumable(() => throws.finish(pledge, [pledge.seed], options));
   }
 }
 

@@ -6,7 +6,7 @@ import { readBand, spellBand } from "../bands.js";
 import { ApiError, ensure } from "../errors.js";
 import { follow } from "./events.js";
 import { Http, newIdempotencyKey, noAnswer, path } from "./http.js";
-import { carrying, ensureDiceShown, resumable } from "./throws.js";
+import { carrying, ensureDiceShown, idOf, resumable } from "./throws.js";
 import { Witness } from "./witness.js";
 
 const GONE = 410;
@@ -79,10 +79,22 @@ export class Routes {
     return proof;
   }
 
-  /** @type {Public["reveal"]} */
-  async reveal(id, { idempotencyKey = newIdempotencyKey(), ...options } = {}) {
-    const send = () => this._post(path`/v1/rolls/${id}/reveal`, {}, { ...options, idempotencyKey });
+  /** @type {(id: string, verb: string, options?: ReadOptions & WriteOptions) => Promise<any>} */
+  #changeRoll(id, verb, { idempotencyKey = newIdempotencyKey(), ...options } = {}) {
+    const send = () => this._post(path`/v1/rolls/${id}/${verb}`, {}, { ...options, idempotencyKey });
     return resumable(async () => this.#checkRead(await send(), { id }, options));
+  }
+
+  /** @type {Public["reveal"]} */
+  async reveal(id, options) {
+    return this.#changeRoll(id, "reveal", options);
+  }
+
+  /** @type {Public["void"]} */
+  async void(open, options) {
+    const roll = await this.#changeRoll(idOf(open), "void", options);
+    carrying(roll, () => ensure(roll.status === "void", "shown", "the server did not void the roll"));
+    return roll;
   }
 
   /** @type {Public["history"]} */
@@ -121,6 +133,11 @@ export class Routes {
   /** @type {Public["verifyRoom"]} */
   async verifyRoom(room, options = {}) {
     return this._witness.verifyRoom(room, () => this.exportRoom(room, options), options);
+  }
+
+  /** @type {Public["sentCommits"]} */
+  async sentCommits(room) {
+    return this._witness.sent(room);
   }
 
   /** @type {Public["logKey"]} */

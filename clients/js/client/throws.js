@@ -7,14 +7,17 @@
 /** @import { Remembered, Witness } from "./witness.js" */
 
 import { commitTo, newSeed } from "../dice/stream.js";
-import { ApiError, CheckError, ContradictionError, ensure, NotationError } from "../errors.js";
+import { ApiError, CheckError, ContradictionError, ensure, NotationError, VoidError } from "../errors.js";
 import { textOf } from "../log/notes.js";
+import { throwFrom } from "../verify/life.js";
 import { holdTo, literalReading, ownReading, rerollAgreement, rollAgreement } from "./agreement.js";
 import { newIdempotencyKey, path } from "./http.js";
 
 /** @typedef {(commits: string[][], options: RollOptions) => Promise<Roll[]>} Opener Sends the opening request. */
+/** @typedef {{client_seed?: string, client_seeds?: string[]}} Seeds */
 
 const FINISHED_AT_ONCE = 6;
+const CONFLICT = 409;
 const NO_BREAK_SPACE = "\u00A0";
 
 /** @param {Roll | string} roll */
@@ -113,7 +116,7 @@ export class Throws {
         const agreement = { ...agreements[nth], client_commits: commits[nth] };
         ensureAfter(before, await this.accept(roll, agreement, signal));
         ensure(roll.seq === opens[0].seq + nth, "pledge", "the batch's rolls are not numbered in a row");
-        pledges[nth] = { roll, seed: seeds[nth] };
+        pledges[nth] = await this.own({ roll, seed: seeds[nth] });
       }
       return pledges;
     };
@@ -137,15 +140,24 @@ export class Throws {
    */
   async rolling(agreements, open, options) {
     const pledged = await this.opening(agreements, open, options);
-    /** @type {Roll[]} */
+    /** @type {(Roll | VoidError)[]} */
     const rolls = [];
+    /** @type {(pledge: Pledge) => Promise<Roll | VoidError>} One void must not leave a batch's others open. */
+    const finish = (pledge) =>
+      this.finish(pledge, [pledge.seed], options).catch((error) => {
+        if (error instanceof VoidError) return error;
+        throw error;
+      });
     return async () => {
       const pledges = await pledged();
       while (rolls.length < pledges.length) {
         const next = pledges.slice(rolls.length, rolls.length + FINISHED_AT_ONCE);
-        rolls.push(...(await Promise.all(next.map((pledge) => this.finish(pledge, [pledge.seed], options)))));
+        rolls.push(...(await Promise.all(next.map(finish))));
       }
-      return rolls;
+      return rolls.map((roll) => {
+        if (roll instanceof VoidError) throw roll;
+        return roll;
+      });
     };
   }
 
@@ -164,38 +176,77 @@ export class Throws {
   }
 
   /**
-   * Accepts an open roll for a seed that the caller keeps, and ties the seed to it.
-   * @type {(pledge: Pledge, agreement: Agreement, signal?: AbortSignal) => Promise<Pledge>}
+   * Accepts an open roll for a seed that the caller keeps, and ties the seed to it. A saved pledge has no
+   * agreement, since it was held to one when it was made.
+   * @type {(pledge: Pledge, agreement: Agreement | null, signal?: AbortSignal) => Promise<Pledge>}
    */
   async bind({ roll, seed }, agreement, signal) {
     const commit = await commitTo(seed);
-    const { life, records } = await this.accept(roll, agreement, signal);
-    const promised = life.settings?.client_commits?.includes(commit);
+    const checked = await this.accept(roll, agreement ?? {}, signal);
+    const promised = checked.life.settings?.client_commits?.includes(commit);
     carrying(roll, () => ensure(promised, "pledge", "the roll has no commit to this seed"));
-    await this.witness.bindSeed(commit, records[0]);
+    await this.witness.bindSeed(commit, checked.records[0], !agreement);
+    await refuseVoid(roll, checked, [seed]);
     return { roll, seed };
+  }
+
+  /** @param {Pledge} pledge One whose seed is the caller's own. */
+  async own(pledge) {
+    await this.witness.keepCommit(pledge.roll.room, await commitTo(pledge.seed));
+    return pledge;
+  }
+
+  /**
+   * Posts seeds to a pledged roll. The response must be that roll, and a refusal may mean that it is void.
+   * @type {(pledge: Pledge, route: string, body: Seeds, signal?: AbortSignal) => Promise<Roll>}
+   */
+  async send(pledge, route, body, signal) {
+    const { id } = pledge.roll;
+    const roll = await this.http
+      .json("POST", path`/v1/rolls/${id}/${route}`, { body, signal })
+      .catch(async (error) => {
+        const now =
+          error instanceof ApiError && error.status === CONFLICT && (await this.fetchRoll(id, signal));
+        if (now && now.status === "void") return now;
+        throw error;
+      });
+    return this.holdToPledge(roll, pledge, signal, body.client_seeds);
   }
 
   /** @type {(pledge: Pledge, seeds: string[], options: RollOptions) => Promise<any>} */
   async finish(pledge, client_seeds, { signal }) {
-    const route = path`/v1/rolls/${pledge.roll.id}/finish`;
-    const roll = await this.http.json("POST", route, { body: { client_seeds }, signal });
-    await this.holdToPledge(roll, pledge, signal);
+    const roll = await this.send(pledge, "finish", { client_seeds }, signal);
     carrying(roll, () => ensure(roll.results, "pledge", "the server did not give the dice"));
     return roll;
   }
 
   /**
-   * The roll is the pledged one, and what has happened to it since follows the rules.
-   * @type {(roll: Roll, pledge: Pledge, signal?: AbortSignal) => Promise<Roll>}
+   * The roll is the pledged one, what has happened to it since follows the rules, and it is not void.
+   * @type {(roll: Roll, pledge: Pledge, signal?: AbortSignal, seeds?: string[]) => Promise<Roll>}
    */
-  async holdToPledge(roll, pledge, signal) {
+  async holdToPledge(roll, pledge, signal, seeds = []) {
     const same = beginAlike(roll, pledge.roll);
     carrying(roll, () => ensure(same, "pledge", "the server answered with another open roll"));
-    await this.accept(roll, {}, signal);
+    await refuseVoid(roll, await this.accept(roll, {}, signal), [pledge.seed, ...seeds]);
     ensureDiceShown(roll);
     return roll;
   }
+}
+
+/**
+ * Throws if the roll is void, with the dice that these seeds and the logged ones would have given.
+ * @type {(roll: Roll, checked: CheckedRoll, given: string[]) => Promise<void>}
+ */
+async function refuseVoid(roll, { life, records }, given) {
+  const { settings, status } = life;
+  if (status !== "void") return;
+  if (!settings) throw new VoidError(roll, null);
+  const seeds = [...given, ...life.seeds];
+  const commits = await Promise.all(seeds.map(commitTo));
+  const client_seeds = settings.client_commits?.map((commit) => seeds[commits.indexOf(commit)]);
+  const { server_seed } = records.find(({ entry }) => entry.kind === "void")?.body ?? {};
+  const thrown = client_seeds?.every(Boolean) && (await throwFrom(settings, { server_seed, client_seeds }));
+  throw new VoidError(roll, thrown ? thrown.results : null);
 }
 
 /**

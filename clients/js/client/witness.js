@@ -1,6 +1,5 @@
 /** What a client has seen a server sign. It checks each roll, and holds the server to its key and its past. */
 
-/** @import * as Public from "../types/terning.js" */
 /** @import { Memory, Report, Roll, VerifyOptions } from "../types/terning.js" */
 /** @import { Entry } from "../verify/entries.js" */
 /** @import { SignedRecord } from "../verify/record.js" */
@@ -11,18 +10,19 @@ import { CheckError, ContradictionError, ensure } from "../errors.js";
 import { textOf, VerifierKey } from "../log/notes.js";
 import { leafHash } from "../log/tree.js";
 import { beginsRoll, readEntry, ZEROS } from "../verify/entries.js";
+import { COMMIT_DIGITS } from "../verify/gaps.js";
 import { checkRoll } from "../verify/roll.js";
 import { checkEvidence, reportOn } from "../verify/verify.js";
 import { bodyOf } from "./http.js";
 
 /** @typedef {{receipt: string, entry: Entry, leaf: string}} Remembered */
 
-/** @type {typeof Public.storageMemory} */
-export const storageMemory = (storage) => ({
-  get: (name) => storage.getItem(name),
-  set: (name, value) => storage.setItem(name, value),
-  delete: (name) => storage.removeItem(name),
-});
+// A memory keeps the newest so many commits of a room, for the rooms that this client used last.
+const COMMITS_PER_ROOM = 1_000;
+const ROOMS_WITH_COMMITS = 10_000;
+// Stands first in a room's list, in place of those that were dropped.
+const FORGOTTEN = "...";
+const ENDS = ["finish", "void"];
 
 export class Witness {
   /** @type {VerifierKey | undefined} */
@@ -31,6 +31,8 @@ export class Witness {
   #lastUpdate = Promise.resolve();
   /** @type {Map<string, string>} For each room, a leaf that the server has stood by since this client was made. */
   #upheld = new Map();
+  /** @type {Set<string>} The rooms in which this client has used a seed, the latest last. */
+  #withCommits = new Set();
 
   /**
    * @param {Http} http One with no token.
@@ -65,16 +67,24 @@ export class Witness {
     return `terning key ${this.http.server}`;
   }
 
-  /**
-   * The key is part of a room's name here, so that receipts of a log that has been replaced bind nobody.
-   * @param {string} room
-   */
+  /** Receipts are filed under the server's first key, so that a new one cannot leave them behind. */
+  async #logName() {
+    const name = `terning log ${this.http.server}`;
+    const known = await this.memory.get(name);
+    if (known) return known;
+    const first = (await this.memory.get(this.#keyName)) ?? (await this.key()).text;
+    const originAndId = first.split("+", 2).join("+");
+    await this.memory.set(name, originAndId);
+    return originAndId;
+  }
+
+  /** @param {string} room */
   async #roomName(room) {
-    const { origin, id } = await this.key();
-    return `terning room ${origin}+${id} ${room}`;
+    return `terning room ${await this.#logName()} ${room}`;
   }
 
   async forgetKey() {
+    if (await this.memory.get(this.#keyName)) await this.#logName();
     this.#key = undefined;
     await this.memory.delete(this.#keyName);
   }
@@ -144,10 +154,12 @@ export class Witness {
   async verifyRoom(room, fetchExport, options) {
     const key = await this.key(options.signal, { waitForQuota: true });
     const newest = await this.newest(room);
+    const { commits, forgotten } = await this.sent(room);
+    const own = { ...options, commits: [...commits, ...(options.commits ?? [])] };
     const exported = bodyOf(await fetchExport(), options.signal);
     let continues = !newest;
     const report = await reportOn(async () => {
-      const verified = await checkEvidence(exported, key, options, ({ leaf }) => {
+      const verified = await checkEvidence(exported, key, own, ({ leaf }) => {
         continues ||= leaf === newest?.leaf;
       });
       ensure(!verified.roll && verified.room === room, "seal", "the server sent another room's history");
@@ -156,19 +168,52 @@ export class Witness {
     });
     if (report.verdict === "verified" && newest && !continues)
       throw new ContradictionError(newest.receipt, room);
-    return report;
+    if (report.code === "other_key") {
+      const { keys } = await this.http.json("GET", "/v1/log", { signal: options.signal });
+      if (!keys?.includes(key.text)) throw new ContradictionError(key.text);
+    }
+    return report.verdict === "verified" ? { ...report, forgotten } : report;
+  }
+
+  /** @param {string} room */
+  async sent(room) {
+    const name = `terning sent ${room}`;
+    const stored = (await this.memory.get(name)) ?? ((await this.memory.forgot?.(name)) ? FORGOTTEN : null);
+    const kept = stored?.split(" ") ?? [];
+    return { commits: kept.filter((each) => each !== FORGOTTEN), forgotten: kept.includes(FORGOTTEN) };
+  }
+
+  /**
+   * Notes that a commit's seed is this client's own, which a ticket's that it only throws is not.
+   * @type {(room: string, commit: string) => Promise<unknown>}
+   */
+  keepCommit(room, commit) {
+    return this.#inTurn(async () => {
+      const { commits, forgotten } = await this.sent(room);
+      const all = [...new Set([...commits, commit.slice(0, COMMIT_DIGITS)])];
+      const mark = forgotten || all.length > COMMITS_PER_ROOM ? [FORGOTTEN] : [];
+      await this.memory.set(`terning sent ${room}`, [...mark, ...all.slice(-COMMITS_PER_ROOM)].join(" "));
+      this.#withCommits.delete(room);
+      if (this.#withCommits.add(room).size <= ROOMS_WITH_COMMITS) return;
+      const [oldest] = this.#withCommits;
+      this.#withCommits.delete(oldest);
+      await this.memory.set(`terning sent ${oldest}`, FORGOTTEN);
+    });
   }
 
   /**
    * Ties a seed to one `open` before the seed leaves. A server that has seen it could suit a second to itself.
    * @param {string} commit
    * @param {SignedRecord} open
+   * @param {boolean} isSaved Whether the caller kept the `open` with the seed, which is a tie by itself.
    */
-  bindSeed(commit, open) {
+  bindSeed(commit, open, isSaved) {
     const name = `terning seed ${commit}`;
     return this.#inTurn(async () => {
       const bound = await this.memory.get(name);
       ensure(!bound || bound === open.leaf, "pledge", "this seed was pledged to another open roll already");
+      const isNew = async () => !(await this.memory.forgot?.(name));
+      ensure(bound || isSaved || (await isNew()), "pledge", "this seed may have been pledged long ago");
       await this.memory.set(name, open.leaf);
     });
   }
@@ -190,7 +235,7 @@ function canShareChain(one, other) {
   const [earlier, later] = one.entry.index < other.entry.index ? [one, other] : [other, one];
   const [before, after] = [earlier.entry, later.entry];
   if (after.prev === before.prev || after.prev === ZEROS) return false;
-  if (before.kind === "finish" && after.kind === "finish" && before.seq === after.seq) return false;
+  if (ENDS.includes(before.kind) && ENDS.includes(after.kind) && before.seq === after.seq) return false;
   if (after.index === before.index + 1 && after.prev !== earlier.leaf) return false;
   return !beginsRoll(after) || (after.seq > before.seq && !["close", "delete"].includes(before.kind));
 }

@@ -46,7 +46,7 @@ export interface HistoryQuery {
   before?: number;
   player?: string;
   ref?: string;
-  status?: "open" | "done";
+  status?: "open" | "done" | "void";
   /** Only stubs of hidden rolls, whatever the token. */
   stubs?: boolean;
   since?: string | Date;
@@ -102,7 +102,7 @@ export interface Roll {
   id: string;
   room: string;
   seq: number;
-  status: "open" | "done";
+  status: "open" | "done" | "void";
   hidden: boolean;
   created_at: string;
   by: string | null;
@@ -115,7 +115,7 @@ export interface Roll {
   notices: Notice[] | null;
   terms: Term[] | null;
   results: Result[] | null;
-  omitted: "open" | "hidden" | "size" | null;
+  omitted: "open" | "void" | "hidden" | "size" | null;
   summary: Summary | null;
   parent: string | null;
   held: number[] | null;

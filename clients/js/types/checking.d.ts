@@ -1,4 +1,4 @@
-import type { Problem, Reading, Roll } from "./api.js";
+import type { Problem, Reading, Result, Roll } from "./api.js";
 
 /** A roll, a proof or an export: as text or UTF-8 bytes, whole or as a stream. A roll may be an object too. */
 export type Evidence =
@@ -15,12 +15,14 @@ export type GapCode =
   | "hidden"
   | "unrevealed"
   | "open"
+  | "voided"
   | "erased"
   | "text_missing"
   | "results_omitted"
   | "reused_commit"
   | "unlimited_throws"
   | "one_step"
+  | "not_mine"
   | "held_dice"
   | "inclusion"
   | "other_tries"
@@ -50,6 +52,7 @@ export type CheckCode =
   | "history" // It contradicts what the server signed earlier.
   | "key" // The server has changed its key.
   | "pledge" // The server signed something else than was agreed.
+  | "void" // The roll was voided.
   | "withheld" // The roll is hidden from this token.
   | "later_format"
   | "bad_key"
@@ -65,6 +68,14 @@ export interface Report {
   gaps: { code: GapCode; seqs: number[] }[];
   /** Which throw of its turn each roll was, unless it is withheld. The latest throws come first. */
   throws: { throw: number; max_throws: number | null; seqs: number[] }[];
+  /** The finished rolls that are not withheld, by how many client seeds they had. */
+  seeds: { none: number; one: number; several: number };
+  /** How many of those hold one of `commits`. Null without that option. */
+  mine: number | null;
+  /** Whether the client has forgotten some of its commits, so that `not_mine` may list too many rolls. */
+  forgotten: boolean;
+  /** The void rolls. `ref` is null where there is none, or the roll is withheld. */
+  voided: { seq: number; ref: string | null }[];
   /** Unless verified: the kind of reason. */
   code?: CheckCode;
   /** The first bad roll, if a roll is at fault. */
@@ -74,14 +85,18 @@ export interface Report {
 export interface VerifyOptions {
   /** Evidence saved earlier, which this must continue: the same roll, or a part of this export's room. */
   since?: Evidence;
+  /** The key that the log had when `since` was saved, if it has changed. */
+  sinceKey?: string;
+  /** A player's own commits. The gap `not_mine` then lists the finished rolls that hold none of them. */
+  commits?: readonly string[];
   /** `read` counts bytes, or the characters of a string. */
   onProgress?: (progress: { rolls: number; read: number }) => void;
   signal?: AbortSignal;
 }
 
 /**
- * Checks evidence against the log's verifier key, with no server. Bad evidence gives a report; only a bad key,
- * an abort or a stream that breaks will throw.
+ * Checks evidence against the log's verifier key, with no server. Bad evidence gives a report; only a bad key
+ * or commit, an abort or a stream that breaks will throw.
  */
 export function verify(evidence: Evidence, options: VerifyOptions & { key: string }): Promise<Report>;
 
@@ -120,6 +135,14 @@ export class CheckError extends TerningError {
 
 export class LaterFormatError extends CheckError {
   constructor(format: string);
+}
+
+/** The pledged roll was voided, and `roll` is the checked proof of that. A server with every seed saw the dice. */
+export class VoidError extends CheckError {
+  constructor(roll: Roll, results: Result[] | null);
+  roll: Roll;
+  /** The dice that were thrown away, or null if some party's seed is not known. */
+  results: Result[] | null;
 }
 
 /** The server went back on a receipt (`history`) or changed its key (`key`). */

@@ -6,18 +6,22 @@ export * from "./api.js";
 export * from "./checking.js";
 export * from "./dice.js";
 
-/** Where a client keeps the log's key and each room's newest receipt. A `Map` will do. */
+/** Where a client keeps the log's key, its pledges, and each room's newest receipt and own commits. A `Map` will do. */
 export interface Memory {
   get(name: string): string | null | undefined | Promise<string | null | undefined>;
   set(name: string, value: string): unknown;
   delete(name: string): unknown;
+  /** For a memory that drops items by itself: whether it may have dropped this one. */
+  forgot?(name: string): boolean | Promise<boolean>;
 }
 
-/** A memory in `localStorage`, which outlives the page. */
+/** A memory in `localStorage`, which outlives the page. It takes at most about two million characters. */
 export function storageMemory(storage: {
   getItem(name: string): string | null;
   setItem(name: string, value: string): void;
   removeItem(name: string): void;
+  length?: number;
+  key?(index: number): string | null;
 }): Memory;
 
 export interface ClientOptions {
@@ -131,6 +135,8 @@ export class Terning {
   finish(pledge: Pledge, seeds?: string[], options?: CallOptions): Promise<ThrownRoll>;
   /** The pledged roll as it now stands. */
   result(pledge: Pledge, options?: CallOptions): Promise<Roll>;
+  /** Ends an open roll for good, so that its `ref` and its parent are free for a roll with new seeds. */
+  void(open: Roll | string, options?: ReadOptions & WriteOptions): Promise<Roll>;
 
   /** Opens a roll that whoever has the link can throw, once and with no token. */
   ticket(room: string, request: RollRequest, options?: RollOptions): Promise<Ticket>;
@@ -157,14 +163,19 @@ export class Terning {
     options?: ReadOptions,
   ): Promise<{ data: Api.Change[]; has_more: boolean; cursor: string }>;
   exportRoom(room: string, options?: CallOptions): Promise<Response>;
-  /** Verifies a room's whole history, which must hold the newest receipt that this client remembers. */
+  /**
+   * Verifies a room's whole history, which must hold the newest receipt that this client remembers, and says
+   * which rolls hold none of this client's seeds.
+   */
   verifyRoom(room: string, options?: VerifyOptions): Promise<Report>;
+  /** The starts of the commits to this client's own seeds in a room, as `commits` for `verify`. */
+  sentCommits(room: string): Promise<{ commits: string[]; forgotten: boolean }>;
 
   /** The verifier key that this client checks with. */
   logKey(options?: CallOptions): Promise<string>;
   /** Goes on after a `ContradictionError` with the code `history`. */
   forget(room: string): Promise<void>;
-  /** Goes on after one with the code `key`, unless the key was given to the constructor. */
+  /** Goes on after one with the code `key`, unless the key was given to the constructor. Receipts stay. */
   forgetKey(): Promise<void>;
 
   log(options?: CallOptions): Promise<Api.Log>;

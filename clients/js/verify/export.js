@@ -89,13 +89,16 @@ export class ExportChain {
     return settings && settings.rounds * notationOf(settings).dice > MANY_DICE;
   }
 
-  /** @param {any} line The export's last. */
-  async end(line) {
+  /**
+   * @param {any} line The export's last.
+   * @param {readonly string[]} [commits] A player's own.
+   */
+  async end(line, commits) {
     checkShape(line, LAST_LINE, "the last line");
     const { key, last } = this;
     const [checkpoint, room] = await Promise.all([openCheckpoint(line.checkpoint, key), roomHash(line.room)]);
     ensure((this.#room ?? room) === room, "seal", "the last line names another room than the records");
-    const gaps = new Gaps();
+    const gaps = new Gaps(commits);
     if (!this.#later) await this.#rules?.end(line.room, gaps, this.listener.breathe);
     if (last) await checkInclusion(last.leaf, last.entry.index, line.path, checkpoint);
     ensure(this.records || !line.path.length, "log", "the last line has a path, but there is no record");

@@ -1,6 +1,6 @@
 /** A roll's life: the rules between its records, and its dice. */
 
-/** @import { Result } from "../types/terning.js" */
+/** @import { Result, Roll } from "../types/terning.js" */
 /** @import { Gaps } from "./gaps.js" */
 /** @import { Settings, SignedRecord } from "./record.js" */
 
@@ -29,7 +29,8 @@ export class RollLife {
     this.settings = body;
     this.text = text;
     this.twoStep = entry.kind === "open";
-    this.open = this.twoStep;
+    /** @type {Roll["status"]} */
+    this.status = this.twoStep ? "open" : "done";
     this.hidden = entry.hidden;
   }
 
@@ -51,8 +52,9 @@ export class RollLife {
       this.hidden = false;
       return null;
     }
-    ensure(this.open, "rules", `it has a ${kind}, though it was not open`);
+    ensure(this.status === "open", "rules", `it has a ${kind}, though it was not open`);
     ensure(entry.hidden === this.hidden, "rules", `its ${kind} must be hidden just when the roll is`);
+    if (kind === "void") return this.#void(body);
     return kind === "seed" ? this.#addSeed(body) : this.#finish(body);
   }
 
@@ -67,17 +69,29 @@ export class RollLife {
     return null;
   }
 
+  /** @param {{server_seed: string} | null} body */
+  async #void(body) {
+    this.status = "void";
+    if (body) await this.#checkServerSeed(body.server_seed);
+    return null;
+  }
+
+  /** @param {string} seed */
+  async #checkServerSeed(seed) {
+    const promised = (await serverCommitTo(seed)) === this.settings?.server_commit;
+    ensure(promised, "seeds", "the server's seed is not the one that it promised");
+  }
+
   /** @param {Outcome | null} body */
   async #finish(body) {
-    this.open = false;
+    this.status = "done";
     if (!body || !this.settings) return null;
     const { server_seed, client_seeds = [] } = body;
-    const { server_commit, client_commits } = this.settings;
-    const [server, ...clients] = await Promise.all([
-      serverCommitTo(server_seed),
+    const { client_commits } = this.settings;
+    const [, ...clients] = await Promise.all([
+      this.#checkServerSeed(server_seed),
       ...client_seeds.map(commitTo),
     ]);
-    ensure(server === server_commit, "seeds", "the server's seed is not the one that it promised");
     ensure(
       String(clients) === String(client_commits),
       "seeds",
@@ -97,17 +111,27 @@ export class RollLife {
   /** @param {Gaps} gaps */
   noteGaps(gaps) {
     if (this.hidden) gaps.add(this.settings ? "unrevealed" : "hidden", this.seq);
-    if (this.open) gaps.add("open", this.seq);
-    if (this.settings && !this.twoStep) gaps.add("one_step", this.seq);
-    if (this.settings) gaps.addThrow(this.seq, this.settings);
+    if (this.status === "open") gaps.add("open", this.seq);
+    if (this.status === "void") gaps.addVoid(this.seq, this.settings?.ref);
+    if (!this.settings) return;
+    gaps.addSeeds(this.seq, this.settings.client_commits ?? [], this.status === "done");
+    gaps.addThrow(this.seq, this.settings);
   }
+}
+
+/**
+ * @param {Settings} settings
+ * @param {{server_seed: string, client_seeds?: string[]}} seeds
+ */
+export async function throwFrom(settings, { server_seed, client_seeds = [] }) {
+  const stream = await FaceStream.ofSeeds(server_seed, client_seeds);
+  const { results, draws } = await throwDice(notationOf(settings), settings.rounds, settings.held, stream);
+  return { results, draws, digest: await digestOf(stream.drawn, results) };
 }
 
 /** @type {(settings: Settings, outcome: Outcome) => Promise<Result[]>} */
 async function throwAgain(settings, outcome) {
-  const stream = await FaceStream.ofSeeds(outcome.server_seed, outcome.client_seeds ?? []);
-  const { results, draws } = await throwDice(notationOf(settings), settings.rounds, settings.held, stream);
-  const digest = await digestOf(stream.drawn, results);
+  const { results, draws, digest } = await throwFrom(settings, outcome);
   const follows = digest === outcome.digest && String(draws) === String(outcome.draws);
   ensure(follows, "dice", "its dice do not follow from the seeds");
   return results;

@@ -39,8 +39,8 @@ const NULL_IN_A_STUB = [
   "terms",
 ];
 
-/** @type {(roll: any, key: VerifierKey) => Promise<CheckedRoll>} */
-export async function checkRoll(roll, key) {
+/** @type {(roll: any, key: VerifierKey, commits?: readonly string[]) => Promise<CheckedRoll>} */
+export async function checkRoll(roll, key, commits) {
   checkFields(roll, ROLL, "the roll");
   try {
     const checkpoint = roll.checkpoint === undefined ? null : await openCheckpoint(roll.checkpoint, key);
@@ -54,6 +54,7 @@ export async function checkRoll(roll, key) {
     const inRoom = records.every(({ entry }) => entry.room === room);
     ensure(inRoom, "shown", "its records belong to another room");
     ensure(roll.room !== LOBBY || !first.entry.hidden, "rules", "nothing in the lobby can be hidden");
+    ensure(roll.room !== LOBBY || life.status !== "void", "rules", "nothing in the lobby can be voided");
     ensure(
       first.entry.ref === (await refHash(roll.room, roll.ref)),
       "shown",
@@ -62,7 +63,7 @@ export async function checkRoll(roll, key) {
 
     const signed = await signedFields(life, results, roll);
     checkShown(roll, signed);
-    return { room: roll.room, records, life, results, checkpoint, gaps: gapsOf(roll, life, signed) };
+    return { room: roll.room, records, life, results, checkpoint, gaps: gapsOf(roll, life, signed, commits) };
   } catch (error) {
     throw blame(Number.isSafeInteger(roll.seq) ? roll.seq : 0, error);
   }
@@ -103,8 +104,8 @@ const ascends = (records) =>
  * @type {(life: RollLife, results: Result[] | null, roll: any) => Promise<Record<string, unknown>>}
  */
 async function signedFields(life, results, roll) {
-  const { settings, text, seq, hidden, open } = life;
-  const state = { seq, status: open ? "open" : "done", hidden };
+  const { settings, text, seq, hidden, status } = life;
+  const state = { seq, status, hidden };
   if (!settings) {
     const untold = Object.fromEntries(NULL_IN_A_STUB.map((name) => [name, null]));
     const unset = Object.fromEntries(UNSET_IN_A_STUB.map((name) => [name, undefined]));
@@ -129,7 +130,7 @@ async function signedFields(life, results, roll) {
     label: text?.label ?? null,
     erased: life.textMissing,
     terms: termsOf(notationOf(settings)),
-    omitted: open ? "open" : leftOut ? "size" : null,
+    omitted: status !== "done" ? status : leftOut ? "size" : null,
     results: leftOut ? null : results,
     summary: results && summaryOf(results),
     ref: settings.ref,
@@ -137,7 +138,7 @@ async function signedFields(life, results, roll) {
     faces: text?.faces,
     bands: text?.bands,
     landed: names,
-    waiting_for: open && life.seeds.length ? await life.waitingFor() : undefined,
+    waiting_for: status === "open" && life.seeds.length ? await life.waitingFor() : undefined,
   };
 }
 
@@ -194,9 +195,9 @@ function differenceOf(shown, right) {
 const isNear = (shown, right) =>
   typeof shown === "number" && Math.abs(shown - right) <= 2 * Number.EPSILON * Math.abs(right);
 
-/** @type {(roll: any, life: RollLife, signed: object) => Gaps} */
-function gapsOf(roll, life, signed) {
-  const gaps = new Gaps();
+/** @type {(roll: any, life: RollLife, signed: object, own?: readonly string[]) => Gaps} */
+function gapsOf(roll, life, signed, own) {
+  const gaps = new Gaps(own);
   const commits = life.settings?.client_commits ?? [];
   life.noteGaps(gaps);
   if (life.textMissing) gaps.add("text_missing", life.seq);

@@ -17,9 +17,10 @@ import { blame, notationOf } from "./record.js";
 /**
  * @typedef {object} RoomRoll
  * @property {RollLife} life
+ * @property {string} ref Its entry's ref line.
  * @property {string} [firstBy] The `by` of its turn's first throw.
  * @property {Promise<number[] | null>} [faces] What a reroll could hold.
- * @property {boolean} [rerolled]
+ * @property {RollLife} [reroll] Its newest.
  * @property {boolean} [erased]
  */
 
@@ -29,7 +30,7 @@ export class RoomRules {
   rolls = [];
   /** @type {Map<string, RoomRoll>} */
   #byId = new Map();
-  /** @type {Map<string, RollLife>} By the entry's ref line. */
+  /** @type {Map<string, RollLife>} The newest roll with each ref line. */
   #byRef = new Map();
   restores = 0;
   closed = false;
@@ -49,6 +50,7 @@ export class RoomRules {
     const { entry } = record;
     ensure(!this.#deleted, "rules", "an entry follows the room's deletion");
     ensure(!this.isLobby || !entry.hidden, "rules", "nothing in the lobby can be hidden");
+    ensure(!this.isLobby || entry.kind !== "void", "rules", "nothing in the lobby can be voided");
     if (entry.seq === 0) return this.#addOwnEntry(record);
     if (beginsRoll(entry)) return this.#begin(record);
     const roll = this.rolls[entry.seq - 1];
@@ -64,10 +66,10 @@ export class RoomRules {
     const namesake = this.#byRef.get(entry.ref);
     ensure(entry.seq === due, "chain", `this should be roll ${due}`);
     ensure(!this.closed, "rules", "it begins after the room was closed");
-    ensure(!namesake, "rules", `it has the same ref as roll ${namesake?.seq}`);
+    ensure(isGone(namesake), "rules", `it has the same ref as roll ${namesake?.seq}, which was not voided`);
 
     /** @type {RoomRoll} */
-    const roll = { life: new RollLife(record), firstBy: body?.by };
+    const roll = { life: new RollLife(record), ref: entry.ref, firstBy: body?.by };
     this.rolls.push(roll);
     if (entry.ref !== ZEROS) this.#byRef.set(entry.ref, roll.life);
     if (!body) return;
@@ -87,9 +89,9 @@ export class RoomRules {
     const before = parent?.life.settings;
     ensure(parent && before, "turn", "it rerolls a roll that is not shown before it");
     const [life, earlier] = [roll.life, parent.life];
-    ensure(!earlier.open, "turn", `it rerolls roll ${earlier.seq}, which was not finished`);
-    ensure(this.isLobby || !parent.rerolled, "turn", `roll ${earlier.seq} had been rerolled already`);
-    parent.rerolled = true;
+    ensure(earlier.status === "done", "turn", `it rerolls roll ${earlier.seq}, which was not finished`);
+    ensure(this.isLobby || isGone(parent.reroll), "turn", `roll ${earlier.seq} had been rerolled already`);
+    parent.reroll = life;
     roll.firstBy = parent.firstBy;
 
     const erased = life.textMissing || earlier.textMissing;
@@ -145,9 +147,9 @@ export class RoomRules {
    * @param {() => Promise<void>} breathe
    */
   async end(room, gaps, breathe) {
-    for (const [line, { seq, settings }] of this.#byRef) {
-      if (settings && line !== (await refHash(room, settings.ref))) {
-        throw blame(seq, new CheckError("rules", "its ref is not the one in its receipt"));
+    for (const { life, ref } of this.rolls.filter((roll) => roll.ref !== ZEROS)) {
+      if (life.settings && ref !== (await refHash(room, life.settings.ref))) {
+        throw blame(life.seq, new CheckError("rules", "its ref is not the one in its receipt"));
       }
       await breathe();
     }
@@ -168,6 +170,12 @@ export class RoomRules {
     }
   }
 }
+
+/**
+ * Whether no roll holds a ref or a parent: none took it, or the last that did is void.
+ * @param {RollLife | undefined} holder
+ */
+const isGone = (holder) => !holder || holder.status === "void";
 
 /** @param {RollLife} life */
 const bandsOf = ({ text }) => JSON.stringify(text?.bands?.map(spellBand));

@@ -87,6 +87,7 @@ export const BODIES = {
   open: { ...SETTINGS, server_commit: hex, client_commits: seeds },
   seed: { id, time, client_seed: hex },
   finish: { id, time, client_seeds: seeds, ...OUTCOME },
+  void: { id, time, server_seed: hex },
   reveal: { id, time },
   erase: { time, seqs: pairs },
   restore: { time, lost_checkpoint: orNull(string) },

@@ -3,12 +3,12 @@
 /** @import * as Public from "../types/terning.js" */
 /** @import { CheckCode, Evidence, Report, VerifyOptions } from "../types/terning.js" */
 /** @import { Checkpoint } from "../log/tree.js" */
-/** @import { Gaps } from "./gaps.js" */
 /** @import { SignedRecord } from "./record.js" */
 
 import { CheckError, ensure } from "../errors.js";
 import { VerifierKey } from "../log/notes.js";
 import { ExportChain } from "./export.js";
+import { COMMIT_DIGITS, Gaps } from "./gaps.js";
 import { objectsIn } from "./json.js";
 import { ensureEvidence, HEAD_CHARACTERS } from "./recognition.js";
 import { checkRoll } from "./roll.js";
@@ -39,7 +39,7 @@ export async function verify(evidence, { key: keyText, ...options }) {
 export async function reportOn(check) {
   try {
     const { room, rolls, gaps } = await check();
-    return { verdict: "verified", reason: null, room, rolls, gaps: gaps.list(), throws: gaps.throws() };
+    return { verdict: "verified", reason: null, room, rolls, ...gaps.findings() };
   } catch (error) {
     if (!(error instanceof CheckError)) throw error;
     return reportOfFault(error);
@@ -49,7 +49,8 @@ export async function reportOn(check) {
 /** @type {(fault: Pick<Public.CheckError, "message" | "code" | "seq">) => Report} */
 export function reportOfFault({ message, code, seq }) {
   const verdict = OBSTACLES.includes(code) ? "not_checked" : "failed";
-  return { verdict, reason: message, room: null, rolls: 0, gaps: [], throws: [], code, ...(seq && { seq }) };
+  const nothing = { room: null, rolls: 0, ...new Gaps().findings(), gaps: [] };
+  return { verdict, reason: message, ...nothing, code, ...(seq && { seq }) };
 }
 
 /**
@@ -59,14 +60,14 @@ export function reportOfFault({ message, code, seq }) {
  * @param {(record: SignedRecord) => void} [onRecord]
  * @returns {Promise<Verified>}
  */
-async function checkFile(evidence, key, { onProgress, signal }, onRecord = () => {}) {
+async function checkFile(evidence, key, options, onRecord = () => {}) {
   let [read, head] = [0, ""];
   const objects = objectsIn(evidence, (length, text) => {
     read += length;
     head += text.slice(0, HEAD_CHARACTERS - head.length);
   });
   try {
-    return await checkObjects(objects, key, onRecord, () => read, { onProgress, signal });
+    return await checkObjects(objects, key, onRecord, () => read, options);
   } catch (error) {
     if (error instanceof CheckError && error.code !== "unreadable") ensureEvidence(head);
     throw error;
@@ -81,7 +82,7 @@ async function checkFile(evidence, key, { onProgress, signal }, onRecord = () =>
  * @param {VerifyOptions} options
  * @returns {Promise<Verified>}
  */
-async function checkObjects(objects, key, onRecord, read, { onProgress, signal }) {
+async function checkObjects(objects, key, onRecord, read, { onProgress, signal, commits }) {
   const showProgress = () => onProgress?.({ rolls: chain.rolls, read: read() });
   let lastBreath = performance.now();
   const breathe = async () => {
@@ -111,16 +112,26 @@ async function checkObjects(objects, key, onRecord, read, { onProgress, signal }
   ensure(lines.length, "format", "the file is empty");
   const last = lines.pop();
   if ("records" in last && !lines.length && !chain.records) {
-    const { room, records, checkpoint, gaps, life } = await checkRoll(last, key);
+    const { room, records, checkpoint, gaps, life } = await checkRoll(last, key, commits);
     records.forEach(onRecord);
     return { room, rolls: 1, gaps, checkpoint, records, roll: { id: last.id, seq: life.seq } };
   }
   await chain.add("receipt" in last ? [...lines, last] : lines);
   ensure(!("receipt" in last), "cut_off", "the export is cut off before its seal");
   ensure(chain.records || "seal" in last, "format", "it has no signed records");
-  const ended = await chain.end(last);
+  const ended = await chain.end(last, commits);
   showProgress();
   return { ...ended, rolls: chain.rolls, records: chain.last ? [chain.last] : [], roll: null };
+}
+
+/**
+ * A whole commit, or its start as `sentCommits` gives it.
+ * @param {string} given
+ */
+function readCommit(given) {
+  const commit = String(given).trim().toLowerCase();
+  if (/^[0-9a-f]+$/.test(commit) && [64, COMMIT_DIGITS].includes(commit.length)) return commit;
+  throw new TypeError("`commits` is a list, and each is 64 hex digits");
 }
 
 /** Lets a page draw and take input. A timer would do, but tabs in the background slow those down. */
@@ -136,9 +147,11 @@ function nextTask() {
  * Checks the evidence and, with `since`, that it continues that earlier file.
  * @type {typeof checkFile}
  */
-export async function checkEvidence(evidence, key, options, onRecord) {
+export async function checkEvidence(evidence, key, given, onRecord) {
+  const options = { ...given, commits: given.commits?.map(readCommit) };
   if (options.since === undefined) return checkFile(evidence, key, options, onRecord);
-  const earlier = await checkFile(options.since, key, { signal: options.signal }).catch((error) => {
+  const sinceKey = options.sinceKey ? await VerifierKey.read(options.sinceKey) : key;
+  const earlier = await checkFile(options.since, sinceKey, { signal: options.signal }).catch((error) => {
     if (error instanceof CheckError) error.message = `the earlier file: ${error.message}`;
     throw error;
   });

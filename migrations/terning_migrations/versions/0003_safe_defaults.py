@@ -1,4 +1,4 @@
-"""Renamed and members-only rooms, players' refs, turns, bands, paused webhooks and unlogged commits."""
+"""Renamed and members-only rooms, players' refs, turns, bands, voids, paused webhooks, unlogged commits."""
 
 import json
 import re
@@ -20,6 +20,7 @@ def upgrade() -> None:
     _note_turns()
     _note_hidden_names()
     op.add_column("rolls", sa.Column("banded", sa.Boolean))
+    _allow_voids()
     _complete_erasure_claims()
     _count_unlogged()
     op.add_column("log", sa.Column("former_keys", sa.Text, nullable=False, server_default=""))
@@ -28,6 +29,25 @@ def upgrade() -> None:
 def downgrade() -> None:
     """Only on the way to an empty database, so the first revision's own drops do the rest."""
     op.drop_table("room_names")
+    op.drop_table("voided_commits")
+
+
+def _allow_voids() -> None:
+    op.add_column("rolls", sa.Column("voided_by", _NUMBER, nullable=False, server_default="0"))
+    for name, column, unique in (("rolls_by_parent", "parent", False), ("rolls_by_ref", "ref_key", True)):
+        present = sa.text(f"{column} IS NOT NULL")
+        op.drop_index(name, "rolls")
+        op.create_index(
+            name,
+            "rolls",
+            [column, "voided_by"],
+            unique=unique,
+            sqlite_where=present,
+            postgresql_where=present,
+        )
+    op.create_table(
+        "voided_commits", sa.Column("hash", sa.LargeBinary, primary_key=True), sqlite_with_rowid=False
+    )
 
 
 def _count_unlogged() -> None:

@@ -23,7 +23,15 @@ from terning.records.fields import format_time
 from terning.records.kinds import FirstBody, OpenBody
 from terning.records.signed_records import SignedRecord
 from terning.records.texts import RollText
-from terning.rolls.stored import MEANS, NO_OUTCOME, OUTCOME_COLUMNS, Outcome, hides_name, seed_indexes
+from terning.rolls.stored import (
+    MEANS,
+    NO_OUTCOME,
+    OUTCOME_COLUMNS,
+    VOIDED_COMMITS,
+    Outcome,
+    hides_name,
+    seed_indexes,
+)
 from terning.rooms.export import TrailRecord, read_trail
 from terning.tlog import merkle
 from terning.tlog.errors import AuditError, naming
@@ -229,11 +237,13 @@ class _RoomAudit:
             "mark for named faces": record.lacks_text or bool(row.named_faces) == bool(text and text.faces),
             "mark for bands": record.lacks_text or bool(row.banded) == bool(text and text.bands),
         }
+        agrees["seed"] = row.secret_seed is None
         if isinstance(body, OpenBody) and row.finished_by is None:
-            agrees["seed"] = server_commit(row.secret_seed or b"") == body.server_commit
             agrees["result"] = _outcome(row) is None
-        else:
-            agrees["seed"] = row.secret_seed is None
+            if row.voided_by:
+                agrees["refusal of its commits"] = _are_refused(self._connection, body.client_commits)
+            else:
+                agrees["seed"] = server_commit(row.secret_seed or b"") == body.server_commit
         for field, holds in agrees.items():
             _require(holds, f"its stored {field} is not what the log says")
         if row.seq > self._state.ordered_after:
@@ -241,6 +251,7 @@ class _RoomAudit:
         pointers = (
             *((index, Kind.SEED, row.seq) for index in seed_indexes(row.seeded_by)),
             (row.finished_by, Kind.FINISH, row.seq),
+            (row.voided_by or None, Kind.VOID, row.seq),
             (row.revealed_by, Kind.REVEAL, row.seq),
             (stored.erased_by, Kind.ERASE, 0),
         )
@@ -314,6 +325,11 @@ def _read_roll_rows(connection: Connection, room: Room, seqs: Collection[int]) -
         .where(rolls.c.room == room.number, rolls.c.seq.in_(seqs))
     )
     return {row.seq: row for row in connection.execute(query)}
+
+
+def _are_refused(connection: Connection, commits: Sequence[str]) -> bool:
+    hashes = set(map(bytes.fromhex, commits))
+    return set(connection.scalars(VOIDED_COMMITS.query, {"keys": list(hashes)})) == hashes
 
 
 def _read_chain_end(connection: Connection, room: Room) -> tuple[Any, ...]:

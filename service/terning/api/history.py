@@ -57,7 +57,9 @@ def list_rolls(
     As CSV or TSV the response is every match, whatever the `limit`, with a row for each round.
     """
     caller.wants_stubs = stubs
-    state, wanted = room_to_read(service(), caller, room), history.HistoryFilter(order == "asc", **filters)
+    # Of the rolls with one ref, only the newest can be live, and it comes first.
+    wanted = history.HistoryFilter(order == "asc" and not filters.get("ref"), **filters)
+    state = room_to_read(service(), caller, room)
     if format != "json":
         table = history_table(history.read_for_table(service(), caller, state, wanted), locale)
         return table_response(*table, format, locale, "history")
@@ -71,9 +73,9 @@ def follow_rolls(caller: Caller, room: str, last_event_id: int | None = None, al
     """Follow a room live
 
     Server-Sent Events. An event's data is a roll as it now stands, sent when it is made, given a seed,
-    finished or revealed. Its id is the index in the log, so a `Last-Event-ID` header resumes on any node with
-    nothing missed or doubled. An id of -1 starts from the beginning. With `all=true` there are also
-    the named events `erased`, with `seqs`, and `closed` and `deleted`, with `last_seq`.
+    finished, voided or revealed. Its id is the index in the log, so a `Last-Event-ID` header resumes on any
+    node with nothing missed or doubled. An id of -1 starts from the beginning. With `all=true` there are
+    also the named events `erased`, with `seqs`, and `closed` and `deleted`, with `last_seq`.
     """
     if header := request.headers.get("Last-Event-ID"):
         try:

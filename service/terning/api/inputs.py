@@ -336,9 +336,9 @@ class HistoryQuery(Localised, ExportQuery):
     after = Whole(0, MAX_INDEX, **about("Only rolls with a higher `seq`."))
     before = Whole(0, MAX_INDEX, **about("Only rolls with a lower `seq`."))
     player = Text(MAX_NAME, **about("Only rolls with this name."))
-    ref = Ref(**about("Only the roll with this `ref`."))
+    ref = Ref(**about("Only the roll with this `ref`, and then any void ones, whatever the `order`."))
     status = Choice(
-        "open", "done", **about("Only two-step rolls that still wait for seeds, or only the others.")
+        "open", "done", "void", **about("Only rolls that wait for seeds, have their dice, or were voided.")
     )
     since = Moment(
         time.min, **about("Only rolls at this time or later. A bare day is one in UTC.", "2026-01-05")

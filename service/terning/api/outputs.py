@@ -113,7 +113,9 @@ class Roll(Schema):
     room = text("The room's id, or `lobby`.", examples.ROOM_ID)
     seq = whole("The roll's number in its room: 1, 2, 3 and on, with no gaps.", 1)
     status = text(
-        "`open` until a two-step roll is finished.", "done", validate=validate.OneOf(["open", "done"])
+        "`open` until a two-step roll is finished or voided.",
+        "done",
+        validate=validate.OneOf(["open", "done", "void"]),
     )
     hidden = flag("Whether only the owner can see it.", False)
     created_at = text("By the server's clock, in UTC.", examples.TIME)
@@ -126,7 +128,9 @@ class Roll(Schema):
     notices = list_of(Notice, "Where other rollers read the notation differently.", [], nullable=True)
     terms = list_of(Term, "The dice terms, from left to right.", nullable=True)
     results = list_of(Result, "One item for each round.", nullable=True)
-    omitted = maybe_text("Why `results` is null.", None, validate=validate.OneOf(["open", "hidden", "size"]))
+    omitted = maybe_text(
+        "Why `results` is null.", None, validate=validate.OneOf(["open", "void", "hidden", "size"])
+    )
     summary = one_of(Summary, "The dice that count, over all rounds.", nullable=True)
     parent = maybe_text("The id of the roll that this one rerolls.", None)
     held = list_of(fields.Integer, "The positions that were kept from it.", [], nullable=True)

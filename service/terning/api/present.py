@@ -31,7 +31,7 @@ def roll_json(roll: ShownRoll, base_url: str) -> dict[str, Any]:
         "id": roll.id,
         "room": roll.room.id,
         "seq": roll.seq,
-        "status": "open" if roll.is_open else "done",
+        "status": roll.status,
         "player": roll.player,
         "erased": roll.erased,
         "url": f"{base_url}/r/{roll.id}",
@@ -70,7 +70,10 @@ def _settings_json(roll: StoredRoll, base_url: str) -> dict[str, Any]:
 def _dice_json(roll: StoredRoll) -> dict[str, Any]:
     """The fields that tell of the dice. `results` is stored as JSON, and passes through unparsed."""
     if roll.outcome is None:
-        return {"omitted": "open", **if_set(waiting_for=roll.seeds and waiting_for(roll))}
+        return {
+            "omitted": roll.status,
+            **if_set(waiting_for=roll.is_open and roll.seeds and waiting_for(roll)),
+        }
     if roll.outcome.results is None:
         return {"summary": roll.outcome.summary, "omitted": "size"}
     names = if_set(landed=roll.bands and landed(roll.bands, roll.outcome.read_totals()))

@@ -30,7 +30,7 @@ from terning.rolls.create import RerollRequest, RollRequest
 from terning.rolls.reveal import reveal_roll
 from terning.rolls.show import redact
 from terning.rolls.stored import StoredRoll
-from terning.rolls.two_step import add_seed, finish_roll
+from terning.rolls.two_step import add_seed, finish_roll, void_roll
 from terning.stats import odds
 from terning.tlog.notes import encode_base64
 from terning.words import LANGUAGES
@@ -157,6 +157,16 @@ def give_seed(caller: Caller, id: str, client_seed: str) -> Response:
     finishes the roll.
     """
     return _shown(caller, add_seed(service(), caller, id, client_seed))
+
+
+@post(blueprint, "/rolls/<id>/void", "void", response=outputs.Roll, needs_token=True, refusals=(409,))
+def void_open_roll(caller: Caller, id: str) -> Response:
+    """Void a two-step roll
+
+    The owner, or whoever made the roll, ends it for good while it is open. Its `ref` and its parent are free
+    again, and its commits are refused from then on. The log shows the void, with the server's seed.
+    """
+    return _shown(caller, void_roll(service(), caller, id))
 
 
 @post(blueprint, "/rolls/<id>/reveal", "reveal", response=outputs.Roll, needs_token=True)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 from urllib.parse import urlsplit
 
 import click
@@ -21,10 +22,13 @@ from terning.verify.report import Report, Verdict
 
 _STDIN = "-"
 _LONGEST_KEY = 4096
+_LONG_HEX = re.compile("[0-9a-fA-F]{20,}")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
-def _read_key(_context: click.Context, _parameter: click.Parameter, value: str) -> VerifierKey:
+def _read_key(_context: click.Context, _parameter: click.Parameter, value: str | None) -> VerifierKey | None:
+    if value is None:
+        return None
     try:
         if os.path.exists(value):  # noqa: PTH110 (Path.exists raises on a key longer than a file name)
             with Path(value).open(encoding=ENCODING) as file:
@@ -32,6 +36,26 @@ def _read_key(_context: click.Context, _parameter: click.Parameter, value: str) 
         return VerifierKey.from_pasted(value)
     except (OSError, ValueError) as error:
         raise click.BadParameter(f"it is neither a verifier key nor a file with one: {error}") from None
+
+
+def _read_commits(
+    _context: click.Context, _parameter: click.Parameter, file: IO[str] | None
+) -> list[str] | None:
+    """Every run of 64 hex digits, so that a list, a column or JSON all serve. Another long run is a slip."""
+    if file is None:
+        return None
+    commits = []
+    try:
+        for number, line in enumerate(file, 1):
+            for run in _LONG_HEX.findall(line):
+                if len(run) != 64:
+                    raise click.BadParameter(f"line {number} has {len(run)} hex digits, and a commit has 64")
+                commits.append(run)
+    except UnicodeDecodeError:
+        raise click.BadParameter("it is not text in UTF-8; save it so") from None
+    if not commits:
+        raise click.BadParameter("it holds no commit, which is 64 hex digits, as text in UTF-8")
+    return commits
 
 
 def _read_token(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:
@@ -56,6 +80,19 @@ def _read_token(_context: click.Context, _parameter: click.Parameter, value: str
     help="A roll, proof or export that you saved earlier. History must not have changed since.",
 )
 @click.option(
+    "--since-key",
+    callback=_read_key,
+    metavar="KEY",
+    help="The key that the log had when OLD was saved, if it has changed since.",
+)
+@click.option(
+    "--commits",
+    type=click.File(encoding=ENCODING),
+    callback=_read_commits,
+    metavar="FILE",
+    help="Your own commits, one to a line. The report lists the finished rolls that hold none of them.",
+)
+@click.option(
     "--token",
     envvar="TERNING_TOKEN",
     show_envvar=True,
@@ -64,14 +101,16 @@ def _read_token(_context: click.Context, _parameter: click.Parameter, value: str
     "#token= serves too. One from the environment is sent only to the server that TERNING_SERVER names.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON, for a program to read.")
-def verify(source: str, key: VerifierKey, since: Path | None, token: str | None, as_json: bool) -> None:
+def verify(source: str, token: str | None, as_json: bool, **options: Any) -> None:
     """Check a roll, a proof or a room's export, trusting only the key.
 
     Give a saved file, - for standard input, or the address of a roll or a room.
     Exits with 0 when all holds, 1 when anything fails or could not be checked, and 2 on misuse.
     """
+    if options["since_key"] and not options["since"]:
+        raise click.UsageError("--since-key is the key of the file that --since names.")
     try:
-        report = _check_url(source, key, since, token) if "://" in source else _check_file(source, key, since)
+        report = _check_url(source, token, **options) if "://" in source else _check_file(source, **options)
     except OSError as error:
         hint = " An address starts with https:// or http://." if re.search("/(r|rooms|v1)/", source) else ""
         name = click.format_filename(error.filename or source)
@@ -79,11 +118,13 @@ def verify(source: str, key: VerifierKey, since: Path | None, token: str | None,
     except sources.NotComparableError as error:
         raise click.UsageError(f"--{error}") from None  # The message begins with the option's name.
     _print(json.dumps(report.as_json()) if as_json else report.render())
+    if re.fullmatch("the earlier file: .* not signed with this key", report.reason or ""):
+        click.echo("If the log's key has changed since, give the one that it had with --since-key.", err=True)
     if report.verdict is not Verdict.VERIFIED:
         sys.exit(1)
 
 
-def _check_url(url: str, key: VerifierKey, since: Path | None, token: str | None) -> Report:
+def _check_url(url: str, token: str | None, **options: Any) -> Report:
     try:
         address = Address.parse(url)
     except ValueError as error:
@@ -91,7 +132,7 @@ def _check_url(url: str, key: VerifierKey, since: Path | None, token: str | None
     if token and click.get_current_context().get_parameter_source("token") is ParameterSource.ENVIRONMENT:
         token = address.token or _if_own_server(address, token)
     with _progress_bar(None) as progress:
-        return sources.verify_url(address, key=key, since=since, token=token, progress=progress)
+        return sources.verify_url(address, token=token, progress=progress, **options)
 
 
 def _if_own_server(address: Address, token: str) -> str | None:
@@ -103,10 +144,10 @@ def _if_own_server(address: Address, token: str) -> str | None:
     return None
 
 
-def _check_file(name: str, key: VerifierKey, since: Path | None) -> Report:
+def _check_file(name: str, **options: Any) -> Report:
     size = None if name == _STDIN else Path(name).stat().st_size
     with click.open_file(name, "rb") as file, _progress_bar(size) as progress:
-        return sources.verify(file, key=key, since=since, progress=progress)
+        return sources.verify(file, progress=progress, **options)
 
 
 @contextmanager

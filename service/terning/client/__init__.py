@@ -7,7 +7,14 @@ The names in `__all__` are the whole public client.
 """
 
 from terning.client.client import Terning
-from terning.client.exceptions import ApiError, CheckError, ContradictionError, LaterFormatError, TerningError
+from terning.client.exceptions import (
+    ApiError,
+    CheckError,
+    ContradictionError,
+    LaterFormatError,
+    TerningError,
+    VoidError,
+)
 from terning.client.models import (
     Change,
     ChangePage,
@@ -52,6 +59,7 @@ __all__ = [
     "TerningError",
     "ThrownRoll",
     "Ticket",
+    "VoidError",
     "commit_to",
     "new_seed",
     "verify",

@@ -13,7 +13,14 @@ from terning.tlog.errors import quote
 from terning.tlog.merkle import leaf_hash
 from terning.tlog.notes import VerifierKey, note_text
 from terning.verify import AuditError, CheckedRoll, LaterVersionError, Report, Verdict, check_roll, verify
+from terning.verify.report import COMMIT_DIGITS, OwnCommits
 from terning.verify.sources import verify_watched
+
+# A memory keeps the newest so many commits of a room, for the rooms that this client used last.
+_COMMITS_PER_ROOM, _ROOMS_WITH_COMMITS = 1_000, 10_000
+# Stands first in a room's list, in place of those that were dropped.
+_FORGOTTEN = "..."
+_ENDS = (Kind.FINISH, Kind.VOID)
 
 
 @dataclass(frozen=True)
@@ -72,7 +79,7 @@ class Checker:
                     continues = continues or note_text(last) == note_text(remembered or "")
 
         with self.transport.download(room_path(room, "/export")) as export:
-            report = verify_watched(export, self.key, watch)
+            report = verify_watched(export, self.key, self.memory.commits(room), watch)
         if report.verdict is not Verdict.VERIFIED:
             self._check_key()
             return report
@@ -138,14 +145,16 @@ class Checker:
 
 
 class Memory:
-    """A server's key, each room's newest receipt, and which open roll each pledged seed belongs to.
+    """A server's key, each room's newest receipt and own commits, and the open roll of each pledged seed.
 
-    It holds no seed, token, name or die. Receipts are filed by key, so a new key starts afresh.
+    It holds no seed, token, name or die.
     """
 
     def __init__(self, server: str, store: MutableMapping[str, str]) -> None:
         self._key_name = f"key {server}"
+        self._log_name = f"log {server}"
         self._store = store
+        self._with_commits: dict[str, None] = {}
         self._lock = Lock()
 
     def key(self) -> str | None:
@@ -159,16 +168,17 @@ class Memory:
 
     def forget_key(self) -> None:
         with self._lock:
-            self._store.pop(self._key_name, None)
+            if old := self._store.pop(self._key_name, None):
+                self._log(VerifierKey.decode(old))
 
     def receipt(self, key: VerifierKey, room: str) -> str | None:
         with self._lock:
-            return self._store.get(_room_name(key, room))
+            return self._store.get(self._room_name(key, room))
 
     def keep_receipts(self, key: VerifierKey, room: str, receipts: Sequence[str]) -> None:
         """Hold checked receipts against the room's newest, and keep whichever is the newest of all."""
-        name = _room_name(key, room)
         with self._lock:
+            name = self._room_name(key, room)
             if remembered := self._store.get(name):
                 if _any_conflict(remembered, receipts):
                     raise contradiction(room, remembered)
@@ -177,13 +187,41 @@ class Memory:
 
     def forget_room(self, key: VerifierKey, room: str) -> None:
         with self._lock:
-            self._store.pop(_room_name(key, room), None)
+            self._store.pop(self._room_name(key, room), None)
 
     def bind_commit(self, commit: str, leaf: bytes) -> None:
         """Tie a commit to the open roll with this leaf hash, or raise if it is tied to another."""
         with self._lock:
             if self._store.setdefault(f"commit {commit}", leaf.hex()) != leaf.hex():
                 raise CheckError("This seed is pledged to another open roll, so the server may know it.")
+
+    def commits(self, room: str) -> OwnCommits:
+        with self._lock:
+            kept = self._store.get(f"sent {room}", "").split()
+        return OwnCommits(kept, forgotten=_FORGOTTEN in kept)
+
+    def keep_commit(self, room: str, commit: str) -> None:
+        name = f"sent {room}"
+        with self._lock:
+            kept = list(dict.fromkeys([*self._store.get(name, "").split(), commit[:COMMIT_DIGITS]]))
+            if len(kept) > _COMMITS_PER_ROOM:
+                kept = [_FORGOTTEN, *kept[-_COMMITS_PER_ROOM:]]
+            self._store[name] = " ".join(kept)
+            self._with_commits[name] = self._with_commits.pop(name, None)
+            if len(self._with_commits) > _ROOMS_WITH_COMMITS:
+                oldest = next(iter(self._with_commits))
+                del self._with_commits[oldest]
+                self._store[oldest] = _FORGOTTEN
+
+    def _room_name(self, key: VerifierKey, room: str) -> str:
+        return f"room {self._log(key)} {room}"
+
+    def _log(self, key: VerifierKey) -> str:
+        """Receipts are filed under the server's first key, so that a new one cannot leave them behind."""
+        if self._log_name not in self._store:
+            first = VerifierKey.decode(self._store.get(self._key_name) or key.encode())
+            self._store[self._log_name] = f"{first.name}+{first.key_id.hex()}"
+        return self._store[self._log_name]
 
 
 @contextmanager
@@ -231,10 +269,6 @@ def contradiction(room: str, remembered: str) -> ContradictionError:
     )
 
 
-def _room_name(key: VerifierKey, room: str) -> str:
-    return f"room {key.name}+{key.key_id.hex()} {room}"
-
-
 def _any_conflict(remembered: str, receipts: Sequence[str]) -> bool:
     return any(_conflict(entry_of(remembered), entry_of(receipt)) for receipt in receipts)
 
@@ -249,5 +283,5 @@ def _conflict(one: Entry, other: Entry) -> bool:
         or (later.index == earlier.index + 1 and later.prev != leaf_hash(earlier.encode()).hex())
         or (later.kind in (Kind.ROLL, Kind.OPEN) and later.seq <= earlier.seq)
         or (later.kind in (Kind.ROLL, Kind.OPEN) and earlier.kind in (Kind.CLOSE, Kind.DELETE))
-        or (later.kind is earlier.kind is Kind.FINISH and later.seq == earlier.seq)
+        or (later.kind in _ENDS and earlier.kind in _ENDS and later.seq == earlier.seq)
     )

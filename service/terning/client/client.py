@@ -240,15 +240,21 @@ class Terning:
 
     def send_seed(self, pledge: Pledge) -> Roll:
         """Give up our seed. The roll is done if it was the last, and otherwise still open."""
-        return self._two_step.advance(pledge, "/seeds", {"client_seed": pledge["seed"]})
+        return self._two_step.advance(self._two_step.own(pledge), "/seeds", {"client_seed": pledge["seed"]})
 
     def finish(self, pledge: Pledge, seeds: Sequence[str] | None = None) -> ThrownRoll:
         """Give up all the seeds at once, in the order of their commits. The default is ours alone."""
-        return self._two_step.finish(pledge, seeds or [pledge["seed"]])
+        return self._two_step.finish(self._two_step.own(pledge), seeds or [pledge["seed"]])
 
     def result(self, pledge: Pledge) -> Roll:
         """The pledged roll as it now stands. Unlike `get_roll`, it takes no other roll for that id."""
         return self._two_step.advance(pledge)
+
+    def void(self, roll: Roll | str, *, checked: bool = True, idempotency_key: str | None = None) -> Roll:
+        """End an open roll for good, so that its `ref` and its parent are free for a roll with new seeds."""
+        roll_id = roll if isinstance(roll, str) else roll["id"]
+        voided = self._transport.post_once(roll_path(roll_id, "/void"), {}, idempotency_key)
+        return self._as_roll(voided, checked, id=segment(roll_id), status="void")
 
     # Reads
 
@@ -329,7 +335,10 @@ class Terning:
         return None
 
     def verify_room(self, room: str) -> Report:
-        """Verify the room's export. Raises `ContradictionError` if it lacks the remembered receipt."""
+        """Verify the room's export, and say which rolls hold none of this client's seeds.
+
+        Raises `ContradictionError` if it lacks the remembered receipt.
+        """
         return replace(self._checker, transport=self._transport.waiting_for_quota()).verify_room(
             segment(room)
         )
@@ -439,7 +448,7 @@ class Terning:
         self._checker.memory.forget_room(self._checker.key, segment(room))
 
     def forget_key(self) -> None:
-        """Trust the next key that the server shows. A key that the client was given stays."""
+        """Trust the next key that the server shows. A given key stays, and so do the receipts."""
         self._checker.memory.forget_key()
 
     def _as_roll(self, roll: Any, checked: bool, **asked: str) -> Roll:

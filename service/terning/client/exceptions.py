@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self
 
+from terning.client.models import Result
 from terning.dice import NotationError, Reading
 from terning.words import ENGLISH, LANGUAGES, language_code
 
@@ -63,6 +64,13 @@ class CheckError(TerningError):
 
 class LaterFormatError(CheckError):
     """The response is properly signed, in a format that takes a newer client to check."""
+
+
+class VoidError(CheckError):
+    """The roll was voided, and `roll` is the checked proof of that. A server with every seed saw the dice."""
+
+    results: list[Result] | None = None
+    """The dice that were thrown away, or None if some party's seed is not known."""
 
 
 class ContradictionError(CheckError):

@@ -55,7 +55,7 @@ class HistoryQuery(TypedDict, total=False):
     before: int | None
     player: str | None
     ref: str | None
-    status: Literal["open", "done"] | None
+    status: Literal["open", "done", "void"] | None
     since: str | None
     until: str | None
     stubs: bool
@@ -103,7 +103,7 @@ class _AnyRoll(TypedDict):
     id: str
     room: str
     seq: int
-    status: Literal["open", "done"]
+    status: Literal["open", "done", "void"]
     hidden: bool
     created_at: str
     player: str | None
@@ -139,9 +139,9 @@ class ThrownRoll(_AnyRoll):
 
 
 class OmittedRoll(_AnyRoll):
-    """A roll without its dice: it is open, hidden from this reader, or too large for a list or a webhook."""
+    """A roll without its dice: open, void, hidden from this reader, or too large for a list or a webhook."""
 
-    omitted: Literal["open", "hidden", "size"]
+    omitted: Literal["open", "void", "hidden", "size"]
     by: str | None
     notation: str | None
     rounds: int | None

@@ -6,16 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from http import HTTPStatus
 from typing import Any, Self, cast
 
 from terning import dice
 from terning.client.checker import Checker, contradiction, entry_of, expect, expect_dice_shown, with_evidence
-from terning.client.exceptions import CheckError, TranslatedNotationError
+from terning.client.exceptions import ApiError, CheckError, TranslatedNotationError, VoidError
 from terning.client.models import (
     Agreed,
     DiceQuery,
     Pledge,
     RerollRequest,
+    Result,
     Roll,
     RollRequest,
     ThrownRoll,
@@ -24,7 +26,7 @@ from terning.client.models import (
 from terning.client.transport import Transport, new_idempotency_key, resumable, roll_path, room_path, segment
 from terning.dice.bands import Band, make_band, read_band
 from terning.dice.stream import SEED_BYTES, client_commit
-from terning.records.kinds import OpenBody
+from terning.records.kinds import OpenBody, SeedBody, VoidBody
 from terning.verify import CheckedRoll
 
 _CONCURRENT_FINISHES = 6
@@ -93,7 +95,9 @@ class Expected:
     def of_reroll(cls, room: str, parent: CheckedRoll, still_hidden: bool, request: RerollRequest) -> Self:
         """The settings of a reroll, with the parent's own faces for the held dice."""
         if parent.first is None or parent.thrown is None:
-            raise CheckError("The roll to reroll is open or hidden, so the dice to hold cannot be checked.")
+            raise CheckError(
+                "The roll to reroll is open, void or hidden, so the dice to hold cannot be checked."
+            )
         before, text, hold = parent.first.settings, parent.text, set(map(int, request.get("hold") or ()))
         holdable = parent.thrown.notation.holdable and before.rounds == 1  # If not, the server says why.
         faces = parent.thrown.first_faces() if holdable else []
@@ -158,7 +162,7 @@ class TwoStep:
         seed = new_seed()
         # Once the seed may be out, a resumed roll must not ask for another opening: the server could pick it.
         open_roll = cache(self.opener(expected, request, [commit_to(seed)], key))
-        return resumable(lambda: self.finish({"roll": open_roll(), "seed": seed}, [seed]))
+        return resumable(lambda: self.finish(self.own({"roll": open_roll(), "seed": seed}), [seed]))
 
     def batch(self, room: str, requests: Sequence[RollRequest], key: str | None) -> list[ThrownRoll]:
         """Open all the rolls in one request, check them all, and only then finish them."""
@@ -177,7 +181,7 @@ class TwoStep:
                 self._check_open(roll, expected[place], bodies[place]["client_commits"], after)
                 with with_evidence(roll):
                     expect("the number", roll["seq"], rolls[0]["seq"] + place)
-            return [{"roll": roll, "seed": seed} for roll, seed in zip(rolls, seeds, strict=True)]
+            return [self.own({"roll": roll, "seed": seed}) for roll, seed in zip(rolls, seeds, strict=True)]
 
         return resumable(lambda: self._finish_all(open_all()))
 
@@ -188,6 +192,7 @@ class TwoStep:
 
         def attempt() -> Ticket:
             roll = open_roll()
+            self.own({"roll": roll, "seed": seed})
             return {"url": f"{roll['url']}#seed={seed}", "roll": roll, "seed": seed}
 
         return resumable(attempt)
@@ -221,7 +226,12 @@ class TwoStep:
         with with_evidence(roll):
             expect("room", roll["room"], segment(room))
             opened = self._check_open(roll, expected, agreed.get("client_commits"))
-            return self._bind(roll, opened, seed)
+            return self.own(self._bind(roll, opened, seed))
+
+    def own(self, pledge: Pledge) -> Pledge:
+        """Note that the pledge's seed is this client's, which a ticket's that it only throws is not."""
+        self.checker.memory.keep_commit(pledge["roll"]["room"], commit_to(pledge["seed"]))
+        return pledge
 
     def throw_ticket(self, roll: Roll | str, seed: str) -> ThrownRoll:
         """Finish a roll that holds the commit to this seed, whatever its settings."""
@@ -235,15 +245,27 @@ class TwoStep:
 
     def advance(self, pledge: Pledge, route: str = "", body: Mapping[str, Any] | None = None) -> Roll:
         """Post to a route of the pledged roll, or with no body read it. The response must be that roll."""
-        path = roll_path(pledge["roll"]["id"], route)
 
         def attempt() -> Roll:
-            roll: Roll = self.transport.get(path) if body is None else self.transport.post(path, body)
-            self._hold_to_pledges([roll], [pledge])
+            roll = self._send(pledge, route, body)
+            self._hold_to_pledges([roll], [pledge], (body or {}).get("client_seeds", ()))
             expect_dice_shown(roll)
             return roll
 
         return resumable(attempt)
+
+    def _send(self, pledge: Pledge, route: str, body: Mapping[str, Any] | None) -> Roll:
+        """The roll that the request gives, unchecked, or the void roll for which it was refused."""
+        path = roll_path(pledge["roll"]["id"])
+        try:
+            roll: Roll = self.transport.get(path) if body is None else self.transport.post(path + route, body)
+        except ApiError as error:
+            if (
+                error.status != HTTPStatus.CONFLICT
+                or (roll := self.transport.get(path)).get("status") != "void"
+            ):
+                raise
+        return roll
 
     def _floor(self, room: str, key: str | None) -> Callable[[], str | None]:
         """A function that gives the receipt which a roll requested now must come after.
@@ -271,22 +293,24 @@ class TwoStep:
         if commit not in _open_body(opened).client_commits:
             raise CheckError("The roll does not hold the commit to this seed.")
         self.checker.memory.bind_commit(commit, opened.records[0].leaf)
+        _refuse_void(roll, opened, [seed])
         return {"roll": roll, "seed": seed}
 
     def _finish_all(self, pledges: Sequence[Pledge]) -> list[ThrownRoll]:
         """Send the seeds at once. Checks stay in the caller's thread, since a memory may be tied to it."""
 
-        def send(pledge: Pledge) -> Any:
-            path = roll_path(pledge["roll"]["id"], "/finish")
-            return self.transport.post(path, {"client_seeds": [pledge["seed"]]})
+        def send(pledge: Pledge) -> Roll:
+            return self._send(pledge, "/finish", {"client_seeds": [pledge["seed"]]})
 
         with ThreadPoolExecutor(_CONCURRENT_FINISHES) as pool:
             rolls = list(pool.map(send, pledges))
         self._hold_to_pledges(rolls, pledges)
         return [_thrown(roll) for roll in rolls]
 
-    def _hold_to_pledges(self, rolls: Sequence[Roll], pledges: Sequence[Pledge]) -> None:
-        """Verify rolls of one room, each of which must begin with the entry that was pledged to."""
+    def _hold_to_pledges(
+        self, rolls: Sequence[Roll], pledges: Sequence[Pledge], seeds: Sequence[str] = ()
+    ) -> None:
+        """Verify rolls of one room, each of which must begin with the entry pledged to, and not be void."""
         room = pledges[0]["roll"]["room"]
         checked = self.checker.check_all(rolls, room=room)
         for roll, verified, pledge in zip(rolls, checked, pledges, strict=True):
@@ -294,6 +318,7 @@ class TwoStep:
             with with_evidence(roll):
                 if verified.records[0].entry != entry_of(pledged):
                     raise contradiction(room, pledged)
+                _refuse_void(roll, verified, [pledge["seed"], *seeds])
 
     def _load(self, roll: Roll | str) -> tuple[Roll, CheckedRoll]:
         """Verify a roll, or fetch one by id. One at hand is not fetched, or the server could show another."""
@@ -314,6 +339,21 @@ def _thrown(roll: Roll) -> ThrownRoll:
         with with_evidence(roll):
             raise CheckError("The server has the seeds, and yet does not show the dice.")
     return roll
+
+
+def _refuse_void(roll: Roll, checked: CheckedRoll, seeds: Sequence[str]) -> None:
+    """Raise if the roll is void, with the dice that these seeds and the logged ones would have given."""
+    if roll["status"] != "void":
+        return
+    error = VoidError(f"Roll {roll['seq']} was voided. Its turn can be rolled again, with new seeds.")
+    bodies, opening = [record.body for record in (*checked.records, *checked.seeds)], checked.first
+    logged = [body.client_seed for body in bodies if isinstance(body, SeedBody)]
+    known = {commit_to(seed): bytes.fromhex(seed) for seed in (*seeds, *logged)}
+    if isinstance(opening, OpenBody) and known.keys() >= set(opening.client_commits):
+        [server_seed] = [bytes.fromhex(body.server_seed) for body in bodies if isinstance(body, VoidBody)]
+        thrown = opening.settings.roll(server_seed, [known[commit] for commit in opening.client_commits])
+        error.results = cast(list[Result], thrown.results())
+    raise error
 
 
 def _open_body(roll: CheckedRoll) -> OpenBody:

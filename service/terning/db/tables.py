@@ -190,12 +190,19 @@ rolls = Table(
     Column("hides_name", Boolean),
     # Whether its text has or had bands.
     Column("banded", Boolean),
+    # 0 unless it is void. It is never null, so that the indexes allow one live roll with a ref, and find it.
+    Column("voided_by", Number, nullable=False, server_default="0"),
     Index("rolls_by_id", "id", unique=True),
     Index("rolls_by_seq", "room", "seq", unique=True),
     _where_set("rolls_by_player", "room", "player_key", "seq", optional="player_key"),
-    _where_set("rolls_by_parent", "parent", optional="parent"),
-    _where_set("rolls_by_ref", "ref_key", optional="ref_key", unique=True),
+    _where_set("rolls_by_parent", "parent", "voided_by", optional="parent"),
+    _where_set("rolls_by_ref", "ref_key", "voided_by", optional="ref_key", unique=True),
     _where_set("rolls_still_open", "room", "seq", optional="secret_seed"),
+)
+
+# The client commits of void rolls, which no later roll may have.
+voided_commits = Table(
+    "voided_commits", metadata, Column("hash", LargeBinary, primary_key=True), sqlite_with_rowid=False
 )
 
 # Running face counts. `ledger/tallies.py` packs the key and the faces.

@@ -24,6 +24,7 @@ class Kind(StrEnum):
     OPEN = "open"
     SEED = "seed"
     FINISH = "finish"
+    VOID = "void"
     REVEAL = "reveal"
     ERASE = "erase"
     CLOSE = "close"

@@ -2,10 +2,12 @@
 
 import secrets
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import orjson
+from sqlalchemy import bindparam, select
 
 from terning import dice
 from terning.core import pricing
@@ -31,9 +33,10 @@ from terning.records.fields import MAX_LISTED_DICE
 from terning.records.kinds import OWNER, OpenBody, Pairs, RollBody, RollSettings
 from terning.records.kinds.rolls import ANYONE
 from terning.records.texts import RollText
-from terning.rolls.show import may_see, throw_again, with_every_die
+from terning.rolls.show import may_see, refuse_void, throw_again, with_every_die
 from terning.rolls.stored import (
     NO_OUTCOME,
+    VOIDED_COMMITS,
     Outcome,
     StoredRoll,
     check_unchanged,
@@ -48,8 +51,11 @@ from terning.rolls.stored import (
 MAX_LABEL = 200
 MAX_NAME = 80
 
-_REFS = Lookup.by(rolls.c.ref_key, rolls.c.id)
-_SUCCESSORS = Lookup.by(rolls.c.parent, rolls.c.id)
+# A void roll holds neither its ref nor its parent.
+_REFS, _SUCCESSORS = (
+    Lookup(select(key, rolls.c.id).where(key.in_(bindparam("keys", expanding=True)), rolls.c.voided_by == 0))
+    for key in (rolls.c.ref_key, rolls.c.parent)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,11 +186,8 @@ def create_rolls(
     by = _authorize(service, caller, room)
     new_rolls = []
     for item, request in enumerate(requests):
-        try:
+        with _at_item(item):
             new_rolls.append(_begin_turn(caller, room, by, request))
-        except RefusalError as refusal:
-            refusal.item = item
-            raise
     check_coverage()
     return _pay_and_throw(service, caller, room, new_rolls)
 
@@ -295,24 +298,27 @@ class AddRolls(Write[list[StoredRoll]]):
                 yield _SUCCESSORS, roll.parent.log_index
             if roll.thrown:
                 yield from needs_for(roll.thrown.tallies)
+            yield from ((VOIDED_COMMITS, bytes.fromhex(commit)) for commit in roll.client_commits)
 
     def apply(self, transaction: Transaction) -> list[StoredRoll]:
         stage = transaction.chain(self.room).stage
-        refs = [self._take_ref(transaction, roll, item) for item, roll in enumerate(self.new_rolls)]
+        refs = []
+        for item, roll in enumerate(self.new_rolls):
+            with _at_item(item):
+                refs.append(self._take_ref(transaction, roll))
+                _refuse_voided_commits(transaction, roll)
         if stage != Stage.OPEN:
             raise ConflictError("The room is closed, and takes no more rolls.")
         return [self._add(transaction, roll, ref) for roll, ref in zip(self.new_rolls, refs, strict=True)]
 
-    def _take_ref(self, transaction: Transaction, roll: NewRoll, item: int) -> bytes | None:
+    def _take_ref(self, transaction: Transaction, roll: NewRoll) -> bytes | None:
         if roll.settings.ref is None:
             return None
         key = ref_key(self.room.id, roll.settings.ref)
         if taken := transaction.find(_REFS, key):
-            conflict = ConflictError(
+            raise ConflictError(
                 f"The room has a roll with this ref already, {taken[0]}.", field="ref", roll=taken[0]
             )
-            conflict.item = item
-            raise conflict
         transaction.note(_REFS, key, roll.id)
         return key
 
@@ -368,6 +374,24 @@ class AddRolls(Write[list[StoredRoll]]):
         )
 
 
+@contextmanager
+def _at_item(item: int) -> Iterator[None]:
+    """Name this roll of a batch in any refusal."""
+    try:
+        yield
+    except RefusalError as refusal:
+        refusal.item = item
+        raise
+
+
+def _refuse_voided_commits(transaction: Transaction, roll: NewRoll) -> None:
+    if any(transaction.find(VOIDED_COMMITS, bytes.fromhex(commit)) for commit in roll.client_commits):
+        raise ConflictError(
+            "A void roll had one of these commits, so its seed may be known. Every party needs a new seed.",
+            field="client_commits",
+        )
+
+
 def _label_in(notation: dice.Notation) -> str | None:
     if notation.label and len(notation.label) > MAX_LABEL:
         raise InvalidError(
@@ -400,6 +424,7 @@ def _check_two_step(
 
 
 def _check_turn_goes_on(service: Service, parent: StoredRoll) -> None:
+    refuse_void(parent)
     if parent.is_open:
         raise ConflictError("This roll is still open. Finish it before you reroll it.")
     if parent.settings.throw == parent.settings.max_throws:

@@ -35,7 +35,7 @@ class RollFilter(NamedTuple):
     ascending: bool = True
     player_key: bytes | None = None
     ref_key: bytes | None = None
-    is_open: bool | None = None
+    status: str | None = None
     since: int | None = None
     until: int | None = None
     with_text: bool = False
@@ -61,6 +61,11 @@ class Match(NamedTuple):
 
 
 _SIZE = func.coalesce(rolls.c.size, 0)
+_HAS_STATUS = {
+    "open": rolls.c.secret_seed.is_not(None),
+    "done": rolls.c.secret_seed.is_(None) & (rolls.c.voided_by == 0),
+    "void": rolls.c.voided_by != 0,
+}
 _TIME_BY_SEQ = select(rolls.c.created_at).where(
     rolls.c.room == bindparam("room"), rolls.c.seq == bindparam("seq")
 )
@@ -137,9 +142,9 @@ def _conditions(criteria: RollFilter) -> Iterator[ColumnElement[bool]]:
     if criteria.player_key is not None:
         yield rolls.c.player_key == criteria.player_key
     if criteria.ref_key is not None:
-        yield rolls.c.ref_key == criteria.ref_key
-    if criteria.is_open is not None:
-        yield rolls.c.secret_seed.is_not(None) if criteria.is_open else rolls.c.secret_seed.is_(None)
+        yield _among("ref_key", criteria.ref_key)
+    if criteria.status is not None:
+        yield _HAS_STATUS[criteria.status]
     if criteria.since is not None:
         yield rolls.c.created_at >= criteria.since
     if criteria.until is not None:
@@ -158,8 +163,7 @@ def _conditions(criteria: RollFilter) -> Iterator[ColumnElement[bool]]:
 
 def _conditions_on_turn(criteria: RollFilter) -> Iterator[ColumnElement[bool]]:
     if criteria.parent is not None:
-        children = rolls.alias()  # Asked apart, or the planner would walk the room in order.
-        yield rolls.c.seq.in_(select(children.c.seq).where(children.c.parent == criteria.parent))
+        yield _among("parent", criteria.parent)
     if criteria.turn is not None:
         yield rolls.c.seq.in_(select(_whole_turn(criteria.turn).c.seq))
     if criteria.hidden_up_to is not None:
@@ -169,6 +173,12 @@ def _conditions_on_turn(criteria: RollFilter) -> Iterator[ColumnElement[bool]]:
         yield exists().where(first.c.log_index == rolls.c.turn, first.c.seq < criteria.inherited_before)
         had_text = parents.c.erased_by.is_(None) | (parents.c.erased_by > rolls.c.log_index)
         yield exists().where(parents.c.log_index == rolls.c.parent, had_text)
+
+
+def _among(column: str, value: object) -> ColumnElement[bool]:
+    """Whether an indexed column has this value. Asked apart, or the planner would walk the room in order."""
+    few = rolls.alias()
+    return rolls.c.seq.in_(select(few.c.seq).where(few.c[column] == value))
 
 
 def _hidden_lineage(log_index: int) -> CTE:

@@ -110,7 +110,7 @@ def _as_criteria(service: Service, caller: Caller, state: RoomState, wanted: His
         wanted.ascending,
         service.secrets.player_key(room.id, wanted.player),
         ref_key(room.id, wanted.ref) if wanted.ref else None,
-        None if wanted.status is None else wanted.status == "open",
+        wanted.status,
         wanted.since,
         wanted.until,
         parent=wanted.parent,
@@ -128,7 +128,7 @@ def _scans(criteria: RollFilter, state: RoomState) -> bool:
         None,
         None,
     ) and criteria.after < state.ordered_after
-    by_status = criteria.is_open is False or (criteria.is_open is True and criteria.player_key is not None)
+    by_status = criteria.status is not None and (criteria.status != "open" or criteria.player_key is not None)
     return criteria.ref_key is None and (by_unordered_time or by_status or criteria.outsider is not None)
 
 

@@ -101,7 +101,7 @@ def recount(
     chosen, points, memory = list[StoredRoll](), 0.0, 0
     for roll in rolls:
         price = pricing.of_recounting(roll.settings.notation, roll.settings.rounds, tallies_changed(roll))
-        if roll.is_open or not tallies_changed(roll):
+        if not roll.outcome or not tallies_changed(roll):
             price = pricing.of_reading(2)
         if chosen and points + price.points > _POINTS_PER_STEP:
             break
@@ -110,7 +110,7 @@ def recount(
     caller.pay_step(Price(points, memory))
     changes: TallyChanges = {}
     for roll in chosen:
-        if not roll.is_open and tallies_changed(roll):
+        if roll.outcome and tallies_changed(roll):
             let_others_run()
             tallies.add_changes(changes, changes_by(roll, throw_again(roll)._counts_by_die()))
     return chosen, changes

@@ -13,7 +13,7 @@ from terning.core.service import Service
 from terning.errors import ConflictError
 from terning.ledger.chains import Room
 from terning.ledger.log import StoredRecord, node_reader, read_head
-from terning.records.kinds import FinishBody, OpenBody, replay
+from terning.records.kinds import FinishBody, OpenBody, Status, replay
 from terning.rolls.stored import Outcome, StoredRoll, find_roll, hides_name
 from terning.tlog.merkle import prove_inclusion
 
@@ -27,7 +27,7 @@ class Stub(NamedTuple):
     created_at: str
     player: str | None
     ref: str | None
-    is_open: bool
+    status: Status
     erased: bool
     records: Sequence[StoredRecord]
     seeds: Sequence[StoredRecord]
@@ -59,7 +59,7 @@ def redact(caller: Caller, roll: StoredRoll) -> ShownRoll:
         created_at=roll.body.time,
         player=None if hides_name(roll.settings) else roll.player,
         ref=roll.settings.ref,
-        is_open=roll.is_open,
+        status=roll.status,
         erased=roll.erased,
         records=[record.withheld() for record in roll.records],
         seeds=[record.withheld() for record in roll.seeds],
@@ -109,9 +109,15 @@ def find_finished(service: Service, caller: Caller, roll_id: str) -> tuple[Store
             caller,
             "This roll is hidden. Until it is revealed, seeing it takes the token of the room's owner.",
         )
+    refuse_void(roll)
     if roll.outcome is None:
         raise ConflictError("This roll is still open, so it has no dice yet. Finish it first.")
     return roll, roll.outcome
+
+
+def refuse_void(roll: StoredRoll) -> None:
+    if roll.void:
+        raise ConflictError("This roll is void, so it will never have dice. Roll its turn again.")
 
 
 def throw_again(roll: StoredRoll) -> dice.Roll:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, bindparam, select, update
 from terning.core.ids import could_be_id
 from terning.core.service import Service
 from terning.db.statements import Lookup, Need
-from terning.db.tables import chains, entries, rolls, rooms, texts
+from terning.db.tables import chains, entries, rolls, rooms, texts, voided_commits
 from terning.dice import Roll
 from terning.dice.bands import Band, size_of_landed
 from terning.errors import GoneError, NotFoundError, StaleError
@@ -21,7 +21,7 @@ from terning.ledger.tallies import TALLIES, TallyChanges
 from terning.ledger.transaction import Transaction
 from terning.records.entries import Kind
 from terning.records.fields import MAX_LISTED_DICE
-from terning.records.kinds import OWNER, OpenBody, RollBody, RollSettings
+from terning.records.kinds import OWNER, OpenBody, RollBody, RollSettings, Status
 from terning.records.texts import RollText
 
 MEANS = ("mean_die", "mean_total")
@@ -90,6 +90,7 @@ class StoredRoll:
     """The index in the log of its turn's first throw."""
     seeds: Sequence[StoredRecord] = ()
     finish: StoredRecord | None = None
+    void: StoredRecord | None = None
     reveal: StoredRecord | None = None
     in_deleted_room: bool = False
 
@@ -114,8 +115,12 @@ class StoredRoll:
         return self.settings.private and self.reveal is None
 
     @property
+    def status(self) -> Status:
+        return "done" if self.outcome else "void" if self.void else "open"
+
+    @property
     def is_open(self) -> bool:
-        return self.outcome is None
+        return self.status == "open"
 
     @property
     def erased(self) -> bool:
@@ -144,7 +149,7 @@ class StoredRoll:
     @property
     def records(self) -> list[StoredRecord]:
         """All but the seeds, oldest first."""
-        return sorted(record for record in (self.first, self.finish, self.reveal) if record)
+        return sorted(record for record in (self.first, self.finish, self.void, self.reveal) if record)
 
 
 def hides_name(settings: RollSettings) -> bool:
@@ -159,7 +164,7 @@ _ROLLS = (
     .add_columns(rolls.c.revealed_by, _reveal.c.receipt, _reveal.c.body)
     .add_columns(*rooms.c[Room._fields], chains.c.stage)
     .add_columns(
-        *rolls.c["seq", "notices", "private_to", "named_faces", "banded", "turn", "seeded_by"],
+        *rolls.c["seq", "notices", "private_to", "named_faces", "banded", "turn", "seeded_by", "voided_by"],
         *OUTCOME_COLUMNS,
     )
     .join_from(rolls, entries)
@@ -175,12 +180,13 @@ _BY_SEQ = _ROLLS.where(rolls.c.room == bindparam("room"), rolls.c.seq.in_(bindpa
 # What has happened to a roll since it was made.
 _PROGRESS = Lookup.by(
     rolls.c.log_index,
-    *rolls.c["id", "seeded_by", "finished_by", "revealed_by"],
+    *rolls.c["id", "seeded_by", "finished_by", "voided_by", "revealed_by"],
     texts.c.erased_by,
     source=rolls.outerjoin(texts, texts.c.log_index == rolls.c.log_index),
 )
 # A row of `_PROGRESS` that fits no roll, and so makes stale any write that finds it.
-_STALE = (None,) * 5
+_STALE = (None,) * 6
+VOIDED_COMMITS = Lookup.by(voided_commits.c.hash, voided_commits.c.hash.label("found"))
 UPDATE_ROLL = update(rolls).where(rolls.c.log_index == bindparam("roll"))
 
 
@@ -188,7 +194,7 @@ def find_roll(service: Service, roll_id: str) -> StoredRoll:
     """The roll with this id, with nothing withheld. What leaves the service goes through `redact`."""
     with service.database.read() as connection:
         rows = connection.execute(_BY_ID, {"id": roll_id}).all() if could_be_id(roll_id) else []
-        found = _with_seeds(connection, rows)
+        found = _whole(connection, rows)
     if not found:
         raise NotFoundError("There is no roll with this id.")
     if found[0].in_deleted_room:
@@ -199,30 +205,31 @@ def find_roll(service: Service, roll_id: str) -> StoredRoll:
 def read_rolls(connection: Connection, room: Room, seqs: Collection[int]) -> list[StoredRoll]:
     """A room's rolls in the order of `seqs`, which must all exist."""
     rows = connection.execute(_BY_SEQ, {"room": room.number, "seqs": list(set(seqs))}).all() if seqs else []
-    by_seq = {roll.seq: roll for roll in _with_seeds(connection, rows)}
+    by_seq = {roll.seq: roll for roll in _whole(connection, rows)}
     return [by_seq[seq] for seq in seqs]
 
 
 def read_rolls_at(connection: Connection, indexes: Collection[int]) -> dict[int, StoredRoll]:
     """Rolls of any rooms, by the index of their first entry."""
     rows = connection.execute(_BY_INDEX, {"indexes": list(indexes)}).all() if indexes else []
-    return {roll.log_index: roll for roll in _with_seeds(connection, rows)}
+    return {roll.log_index: roll for roll in _whole(connection, rows)}
 
 
 def seed_indexes(seeded_by: str | None) -> list[int]:
     return orjson.loads(seeded_by) if seeded_by else []
 
 
-def _with_seeds(connection: Connection, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[StoredRoll]:
-    indexes = [seed_indexes(row.seeded_by) for row in rows]
-    seeds = read_records(connection, [index for own in indexes for index in own])
-    return [_stored(row, [seeds[index] for index in own]) for row, own in zip(rows, indexes, strict=True)]
+def _whole(connection: Connection, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[StoredRoll]:
+    """The rolls in these rows of `_ROLLS`. Few have seeds or a void, so those records are read apart."""
+    indexes = [index for row in rows for index in (*seed_indexes(row.seeded_by), row.voided_by) if index]
+    later = read_records(connection, indexes)
+    return [_stored(row, later) for row in rows]
 
 
-def _stored(row: Row[*tuple[Any, ...]], seeds: list[StoredRecord]) -> StoredRoll:
+def _stored(row: Row[*tuple[Any, ...]], later: dict[int, StoredRecord]) -> StoredRoll:
     """The roll in a row of `_ROLLS`, which has its three records first and its outcome last."""
     first, finish, reveal = StoredRecord(*row[:4]), StoredRecord(*row[4:7]), StoredRecord(*row[7:10])
-    stage, seq, notices, private_to, named_faces, banded, turn, _seeded_by, *outcome = row[13:]
+    stage, seq, notices, private_to, named_faces, banded, turn, seeded_by, voided_by, *outcome = row[13:]
     return StoredRoll(
         room=Room(*row[10:13]),
         seq=seq,
@@ -235,7 +242,8 @@ def _stored(row: Row[*tuple[Any, ...]], seeds: list[StoredRecord]) -> StoredRoll
         named_faces=bool(named_faces),
         banded=bool(banded),
         turn=first.log_index if turn is None else turn,
-        seeds=seeds,
+        seeds=[later[index] for index in seed_indexes(seeded_by)],
+        void=later.get(voided_by),
         finish=finish if finish.receipt else None,
         reveal=reveal if reveal.receipt else None,
         in_deleted_room=stage in DELETED_STAGES,
@@ -252,19 +260,19 @@ def needs_for(changes: TallyChanges) -> Iterator[Need]:
 
 
 def check_unchanged(transaction: Transaction, roll: StoredRoll) -> None:
-    """Raise `StaleError` if the roll got a seed or was finished, revealed or erased since it was read."""
+    """Raise `StaleError` if the roll got a seed or was ended, revealed or erased since it was read."""
     transaction.chain(roll.room)
-    roll_id, seeded_by, finished_by, revealed_by, erased_by = (
+    roll_id, seeded_by, finished_by, voided_by, revealed_by, erased_by = (
         transaction.find(_PROGRESS, roll.log_index) or _STALE
     )
     found = (
         roll_id,
         len(seed_indexes(seeded_by)),
-        finished_by is None,
+        finished_by is None and not voided_by,
         revealed_by is None,
         erased_by is not None,
     )
-    if found != (roll.id, len(roll.seeds), roll.finish is None, roll.reveal is None, roll.erased):
+    if found != (roll.id, len(roll.seeds), not (roll.finish or roll.void), roll.reveal is None, roll.erased):
         raise StaleError
 
 

@@ -1,4 +1,6 @@
-"""The second step of a two-step roll. The seeds are the credential, and the first step has paid."""
+"""The end of a two-step roll: a finish, for which the seeds are the credential and the first step has paid,
+or a void.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,18 +9,27 @@ from operator import attrgetter
 import orjson
 from sqlalchemy import select
 
+from terning.core.access import deny, owns, playing_as
 from terning.core.callers import Caller
 from terning.core.idempotency import idempotent
 from terning.core.service import Service
 from terning.db.statements import Need
-from terning.db.tables import rolls
+from terning.db.tables import rolls, voided_commits
 from terning.dice.stream import client_commit
-from terning.errors import ConflictError, InvalidError, StaleError
+from terning.errors import ConflictError, ForbiddenError, InvalidError, StaleError
 from terning.ledger.transaction import NoChange, Transaction, Write
-from terning.records.kinds import FinishBody, OpenBody, SeedBody
+from terning.records.kinds import FinishBody, OpenBody, SeedBody, VoidBody
 from terning.rolls.create import Thrown
-from terning.rolls.show import may_see, price_of_throwing_again, with_every_die
-from terning.rolls.stored import UPDATE_ROLL, StoredRoll, find_roll, mark_changed, needs_for, needs_of
+from terning.rolls.show import may_see, price_of_throwing_again, refuse_void, with_every_die
+from terning.rolls.stored import (
+    UPDATE_ROLL,
+    VOIDED_COMMITS,
+    StoredRoll,
+    find_roll,
+    mark_changed,
+    needs_for,
+    needs_of,
+)
 
 
 def _recall_roll(service: Service, caller: Caller, roll_id: str) -> StoredRoll:
@@ -56,6 +67,23 @@ def add_seed(service: Service, caller: Caller, roll_id: str, client_seed: str) -
     return AddSeed(roll, client_seed)
 
 
+@idempotent(attrgetter("id"), _recall_roll)
+def void_roll(service: Service, caller: Caller, roll_id: str) -> Write[StoredRoll]:
+    """End an open roll for good, with no dice. Doing it again gives the same roll."""
+    roll = find_roll(service, roll_id)
+    if roll.room.is_lobby:
+        raise ForbiddenError("Nobody owns a roll in the lobby, so none can be voided. Just roll again.")
+    player = playing_as(caller, roll.room)
+    if not (owns(caller, roll.room) or (player and player.id == roll.settings.by)):
+        deny(caller, "Voiding a roll takes the token of whoever made it, or of the room's owner.")
+    if roll.outcome:
+        raise ConflictError("This roll is finished, and its dice stand. Only an open roll can be voided.")
+    if roll.void:
+        return NoChange(roll)
+    commits = set(map(bytes.fromhex, _opening(roll).client_commits))
+    return VoidRoll(roll, _server_seed(service, roll), commits)
+
+
 def waiting_for(roll: StoredRoll) -> list[int]:
     """The positions of an open roll's commits whose seeds are not logged."""
     return _opening(roll).waiting_for(_logged_seeds(roll))
@@ -65,16 +93,19 @@ def _finish(service: Service, caller: Caller, roll: StoredRoll, client_seeds: Se
     caller.meter.refund()
     # Memory first: of several who finish at once, those who waited then find the secret seed gone.
     caller.memory.reserve(price_of_throwing_again(roll).memory)
-    with service.database.read() as connection:
-        # No other query of a request reads the secret seed.
-        server_seed = connection.scalar(
-            select(rolls.c.secret_seed).where(rolls.c.log_index == roll.log_index)
-        )
-    if server_seed is None:
-        raise StaleError
+    server_seed = _server_seed(service, roll)
     whose = service.secrets.player_key(roll.room.id, roll.player)
     thrown = roll.settings.roll(server_seed, [bytes.fromhex(seed) for seed in client_seeds])
     return FinishRoll(roll, client_seeds, Thrown.of(thrown, roll.room, whose, roll.hidden))
+
+
+def _server_seed(service: Service, roll: StoredRoll) -> bytes:
+    """An open roll's secret, which no other query of a request reads."""
+    with service.database.read() as connection:
+        seed = connection.scalar(select(rolls.c.secret_seed).where(rolls.c.log_index == roll.log_index))
+    if seed is None:
+        raise StaleError
+    return bytes(seed)
 
 
 @dataclass(frozen=True)
@@ -119,11 +150,35 @@ class FinishRoll(Write[StoredRoll]):
         return replace(roll, finish=record, outcome=dice.outcome)
 
 
+@dataclass(frozen=True)
+class VoidRoll(Write[StoredRoll]):
+    roll: StoredRoll
+    server_seed: bytes
+    commits: set[bytes]
+
+    def needs(self) -> Iterator[Need]:
+        yield from needs_of(self.roll)
+        yield from ((VOIDED_COMMITS, commit) for commit in self.commits)
+
+    def apply(self, transaction: Transaction) -> StoredRoll:
+        roll = self.roll
+        mark_changed(transaction, roll)
+        body = VoidBody(roll.id, transaction.time, self.server_seed.hex())
+        record = transaction.append(roll.room, body, seq=roll.seq, hidden=roll.hidden)
+        transaction.run(UPDATE_ROLL, roll=roll.log_index, voided_by=record.log_index, secret_seed=None)
+        for commit in self.commits:
+            if not transaction.find(VOIDED_COMMITS, commit):
+                transaction.note(VOIDED_COMMITS, commit, commit)
+                transaction.insert(voided_commits, {"hash": commit})
+        return replace(roll, void=record)
+
+
 def _commit_of(seed: str) -> str:
     return client_commit(bytes.fromhex(seed))
 
 
 def _opening(roll: StoredRoll) -> OpenBody:
+    refuse_void(roll)
     if not isinstance(roll.body, OpenBody):
         raise ConflictError("This is not a two-step roll, so there is nothing to finish.")
     return roll.body

@@ -1,11 +1,12 @@
 """Checking a room's whole history, one record at a time, and each reroll against its parent."""
 
 from array import array
+from itertools import chain
 from typing import NamedTuple
 
 from terning.dice import Roll
 from terning.dice.bands import spell_band
-from terning.records.entries import LOBBY_HASH, NO_ENTRY, Entry, ref_hash, room_hash
+from terning.records.entries import LOBBY_HASH, NO_ENTRY, Entry, Kind, ref_hash, room_hash
 from terning.records.kinds import (
     OWNER,
     FirstBody,
@@ -21,7 +22,7 @@ from terning.records.texts import RollText
 from terning.tlog.errors import AuditError, naming
 from terning.tlog.merkle import leaf_hash
 from terning.tlog.notes import VerifierKey, note_text
-from terning.verify.report import Findings, GapCode
+from terning.verify.report import Findings, GapCode, OwnCommits
 
 
 class RoomChain(RoomProgress):
@@ -31,9 +32,9 @@ class RoomChain(RoomProgress):
     An export names its room only at the end, so `room_id` can also be given later, to `name_room`.
     """
 
-    def __init__(self, key: VerifierKey, room_id: str | None = None) -> None:
+    def __init__(self, key: VerifierKey, room_id: str | None = None, own: OwnCommits | None = None) -> None:
         super().__init__(key)
-        self.findings = Findings()
+        self.findings = Findings(own)
         self.length = 0
         self.head = NO_ENTRY
         """The hex leaf hash of the last entry."""
@@ -45,11 +46,13 @@ class RoomChain(RoomProgress):
         self._room_id = room_id or ""
         self._room = None if room_id is None else room_hash(room_id)
         self._turns = _Turns()
-        self._open_or_hidden: dict[int, RollProgress] = {}
+        # The rolls that are open, void or hidden.
+        self._unsettled: dict[int, RollProgress] = {}
         self._lacking_text = array("Q")
         self._commits: set[int] = set()
-        # By ref line: the roll, and its body's ref unless that is withheld.
+        # By ref line: the newest roll, and its body's ref unless that is withheld.
         self._refs: dict[bytes, tuple[int, str | None]] = {}
+        self._freed_refs: list[tuple[bytes, tuple[int, str | None]]] = []
 
     def add(self, record_json: object) -> SignedRecord:
         after = f" (after roll {self.last_seq})" if self.last_seq else ""
@@ -81,14 +84,14 @@ class RoomChain(RoomProgress):
 
     def finish(self) -> None:
         """Check what only the end can settle, and note what could not be checked."""
-        for line, (seq, ref) in self._refs.items():
+        for line, (seq, ref) in chain(self._freed_refs, self._refs.items()):
             if ref and ref_hash(self._room_id, ref) != line.hex():
                 raise AuditError(f"roll {seq}: its body and its receipt disagree on its ref")
         for seq in self._lacking_text:
             if self.understood and not self.erased[seq]:
                 raise AuditError(f"roll {seq}: its name and label are missing, and no erasure explains it")
             self.findings.note(GapCode.ERASED, seq)
-        for seq, roll in self._open_or_hidden.items():
+        for seq, roll in sorted(self._unsettled.items()):
             self.findings.note_progress(seq, roll)
 
     def _check_link(self, entry: Entry) -> None:
@@ -104,15 +107,17 @@ class RoomChain(RoomProgress):
         if isinstance(record.body, RoomBody):
             record.body.advance(self)
             return None
-        seq, first = record.entry.seq, record.begins_roll
-        roll, thrown = self._begin(record) if first else self._continue(record)
-        if roll.open or roll.hidden:
-            self._open_or_hidden[seq] = roll
+        seq = record.entry.seq
+        roll, thrown = self._begin(record) if record.begins_roll else self._continue(record)
+        if record.entry.kind is Kind.VOID and roll.opening:
+            self._turns.free(roll.opening.settings.parent)
+        if roll.status != "done" or roll.hidden:
+            self._unsettled[seq] = roll
         else:
-            self._open_or_hidden.pop(seq, None)
+            self._unsettled.pop(seq, None)
         if thrown:
             self._turns.keep_dice(seq, thrown)
-            self.findings.note_thrown(seq, two_step=not first)
+            self.findings.note_thrown(seq, roll)
         return thrown
 
     def _begin(self, record: SignedRecord) -> tuple[RollProgress, Roll | None]:
@@ -145,11 +150,13 @@ class RoomChain(RoomProgress):
         return roll, thrown
 
     def _progress(self, seq: int) -> RollProgress:
-        return self._open_or_hidden.get(seq) or RollProgress()
+        return self._unsettled.get(seq) or RollProgress()
 
     def _take_ref(self, line: bytes, seq: int, ref: str | None) -> None:
-        if line in self._refs:
-            raise AuditError(f"it has the same ref as roll {self._refs[line][0]}")
+        if holder := self._refs.get(line):
+            if self._progress(holder[0]).status != "void":
+                raise AuditError(f"it has the same ref as roll {holder[0]}, which was not voided")
+            self._freed_refs.append((line, holder))
         self._refs[line] = seq, ref
 
     def _note_commits(self, seq: int, body: OpenBody) -> None:
@@ -158,6 +165,7 @@ class RoomChain(RoomProgress):
         if len(prefixes) < len(body.client_commits) or not prefixes.isdisjoint(self._commits):
             self.findings.note(GapCode.REUSED_COMMIT, seq)
         self._commits |= prefixes
+        self.findings.note_opened(seq, body.client_commits)
 
 
 class _Inheritance(NamedTuple):
@@ -235,6 +243,10 @@ class _Turns:
         self._rerolled.append(False)
         self._dice_start.append(0)
 
+    def free(self, parent: str | None) -> None:
+        """Let a void roll's parent, if it has one, be rerolled again."""
+        self._rerolled[self.seq_of(parent)] = False
+
     def keep_dice(self, seq: int, thrown: Roll) -> None:
         if thrown.notation.holdable and thrown.rounds == 1:
             self._dice_start[seq] = len(self._dice)
@@ -249,7 +261,7 @@ class _Turns:
         parent, child = self._inheritances[seq], self._inheritances[-1]
         if parent is None or child is None or seq == len(self._inheritances) - 1:
             raise AuditError("it rerolls a roll that is not shown before it")
-        if progress.open:
+        if progress.status != "done":
             raise AuditError(f"it rerolls roll {seq}, which was not finished")
         if self._rerolled[seq] and not in_lobby:
             raise AuditError(f"roll {seq} had been rerolled already")

@@ -15,7 +15,7 @@ from terning.tlog.notes import Checkpoint, VerifierKey, open_checkpoint
 from terning.tlog.proofs import check_inclusion, decode_path, roots_before
 from terning.verify.chain import RoomChain
 from terning.verify.evidence import Evidence
-from terning.verify.report import GapCode, counted
+from terning.verify.report import GapCode, OwnCommits, counted
 
 _CHUNK_RECORDS, _CHUNK_CHARACTERS = 200, 200_000
 
@@ -28,8 +28,10 @@ class _LastLine:
     path: Hashes
 
 
-def check_export(key: VerifierKey, values: Iterator[Any], old: Evidence | None) -> Evidence:
-    room, met, backdated, later = RoomChain(key), {}, False, None
+def check_export(
+    key: VerifierKey, values: Iterator[Any], old: Evidence | None, own: OwnCommits | None
+) -> Evidence:
+    room, met, backdated, later = RoomChain(key, own=own), {}, False, None
     ends_in_known_version = True
     for value, record in _opened_ahead(key, values):
         if record:

@@ -14,7 +14,7 @@ from terning.tlog.notes import VerifierKey, open_checkpoint
 from terning.tlog.proofs import check_inclusion, decode_path
 from terning.verify.evidence import Evidence, WithCheckpoint, WithPath
 from terning.verify.export import check_export
-from terning.verify.report import GapCode, counted
+from terning.verify.report import GapCode, OwnCommits, counted
 from terning.verify.roll_json import JsonObject, RollOutline, check_roll
 
 _END = object()
@@ -34,24 +34,26 @@ _INSTEAD = (
 )
 
 
-def check_evidence(key: VerifierKey, values: Iterable[Any], old: Evidence | None = None) -> Evidence:
+def check_evidence(
+    key: VerifierKey, values: Iterable[Any], old: Evidence | None = None, own: OwnCommits | None = None
+) -> Evidence:
     """Check a file's JSON values. If it is `old`'s roll or room, it must also hold all that `old` does."""
     rest = iter(values)
     first = next(rest, _END)
     fields = first if isinstance(first, Mapping) else {}
     if "receipt" in fields or "seal" in fields:
-        return check_export(key, chain([first], rest), old)
+        return check_export(key, chain([first], rest), old, own)
     if "records" not in fields:
         raise AuditError("it does not begin with a signed record, or with a roll that has its records")
     if next(rest, _END) is not _END:
         raise AuditError("more follows after the roll; a file holds one roll, one proof or one export")
-    evidence = _check_roll_or_proof(key, fields)
+    evidence = _check_roll_or_proof(key, fields, own)
     if old and evidence.covers(old):
         evidence.check_continues(old, old.leaves.items() <= evidence.leaves.items())
     return evidence
 
 
-def _check_roll_or_proof(key: VerifierKey, given: JsonObject) -> Evidence:
+def _check_roll_or_proof(key: VerifierKey, given: JsonObject, own: OwnCommits | None) -> Evidence:
     outline, checkpoint, roll_json = RollOutline.read(given), None, given
     if "checkpoint" in given:
         with naming("the proof"):
@@ -60,7 +62,7 @@ def _check_roll_or_proof(key: VerifierKey, given: JsonObject) -> Evidence:
             "records": [_without(record, "path") for record in outline.records],
             "seeds": [_without(record, "path") for record in outline.seeds],
         }
-    checked = check_roll(key, roll_json)
+    checked = check_roll(key, roll_json, own)
     records, findings = [*checked.records, *checked.seeds], checked.findings
     seq = records[0].entry.seq
     findings.subject = f"roll {seq} in room {outline.room}{_outcome(given)}"
@@ -86,7 +88,8 @@ def _outcome(roll: JsonObject) -> str:
         return turn
     who = "" if roll["player"] is None else f" for {quote(roll['player'])}"
     if roll["results"] is None or roll["rounds"] > 1:
-        return f"{turn}: {counted(int(roll['rounds']), 'round')} of {roll['notation']}{who}"
+        void = ", which was voided" if roll["status"] == "void" else ""
+        return f"{turn}: {counted(int(roll['rounds']), 'round')} of {roll['notation']}{who}{void}"
     [result] = roll["results"]
     dice = [roll["faces"][int(die) - 1] for die in result["dice"]] if roll.get("faces") else result["dice"]
     band = f", which is {quote(roll['landed'][0])}" if roll.get("landed") else ""

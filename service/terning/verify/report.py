@@ -2,16 +2,18 @@
 
 import textwrap
 from array import array
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from terning.records.entries import LOBBY
 from terning.records.kinds import RollProgress, RollSettings
 
 _LISTED = 10
 _WIDTH = 100
+# So many of a commit's hex digits tell it from any other that a server could find.
+COMMIT_DIGITS = 24
 
 
 class GapCode(StrEnum):
@@ -20,12 +22,14 @@ class GapCode(StrEnum):
     HIDDEN = auto()
     UNREVEALED = auto()
     OPEN = auto()
+    VOIDED = auto()
     ERASED = auto()
     TEXT_MISSING = auto()
     RESULTS_OMITTED = auto()
     REUSED_COMMIT = auto()
     UNLIMITED_THROWS = auto()
     ONE_STEP = auto()
+    NOT_MINE = auto()
     HELD_DICE = auto()
     INCLUSION = auto()
     OTHER_TRIES = auto()
@@ -44,6 +48,10 @@ _SENTENCES = {
     GapCode.UNREVEALED: "Not yet revealed: {rolls}. Players cannot see or check what this file shows of it.",
     GapCode.OPEN: (
         "Begun but not finished: {rolls}. There are no dice yet, and the log does not show who stalled."
+    ),
+    GapCode.VOIDED: (
+        "Voided before the dice were shown: {rolls}{detail}. Such a turn can be thrown again, whatever its "
+        "limit, and a server that had been sent every seed had seen the dice."
     ),
     GapCode.ERASED: "Name and label erased: {rolls}. A signed entry admits it, and no die is affected.",
     GapCode.TEXT_MISSING: (
@@ -64,6 +72,7 @@ _SENTENCES = {
         "That the server picked its seed blindly in {count} one-step {noun}. "
         "Only a two-step roll rules that out."
     ),
+    GapCode.NOT_MINE: "No fresh seed of yours is in {rolls}, so others may have chosen the dice.{detail}",
     GapCode.HELD_DICE: "That the held dice are those of the throw before. The export shows that.",
     GapCode.INCLUSION: "That the roll is in the log that others see. The roll's proof shows that.",
     GapCode.OTHER_TRIES: (
@@ -83,13 +92,30 @@ _SENTENCES = {
 }
 
 
+_FORGOTTEN = " This client has forgotten its oldest seeds here, so some of these may have had one."
+
+
+class OwnCommits(NamedTuple):
+    """A player's commits, whole or as their first `COMMIT_DIGITS`."""
+
+    commits: Collection[str]
+    forgotten: bool = False
+    """Whether there were more, which a client's memory has dropped."""
+
+
 class Findings:
     """What is noted while evidence is checked, for the report to put into words."""
 
-    def __init__(self) -> None:
+    def __init__(self, own: OwnCommits | None = None) -> None:
         self.subject = ""
         self.proved: list[str] = []
-        self.two_step = 0
+        self.seeds = {"none": 0, "one": 0, "several": 0}
+        """The finished rolls, by how many client seeds they had."""
+        self.own = own
+        self._unused = {commit[:COMMIT_DIGITS] for commit in own.commits} if own else set()
+        self._mine: set[int] = set()
+        self.voided: dict[int, str | None] = {}
+        """Each void roll's ref, where it has one that is shown."""
         self.rerolls = 0
         """How many were held against their parents."""
         self.throws: dict[tuple[int, int | None], array[int]] = {}
@@ -100,7 +126,15 @@ class Findings:
 
     @property
     def one_step(self) -> int:
-        return len(self.seqs.get(GapCode.ONE_STEP, ()))
+        return self.seeds["none"]
+
+    @property
+    def two_step(self) -> int:
+        return self.seeds["one"] + self.seeds["several"]
+
+    @property
+    def mine(self) -> int | None:
+        return self.own and sum(self.seeds.values()) - len(self.seqs.get(GapCode.NOT_MINE, ()))
 
     def note(self, code: GapCode, *seqs: int, detail: str = "") -> None:
         if code not in self.seqs:
@@ -113,19 +147,30 @@ class Findings:
         if settings.parent and settings.max_throws is None:
             self.note(GapCode.UNLIMITED_THROWS, seq)
 
-    def note_thrown(self, seq: int, *, two_step: bool) -> None:
+    def note_opened(self, seq: int, commits: Sequence[str]) -> None:
+        """A commit is the player's own only the first time, since anyone can copy it once its seed is out."""
+        if found := self._unused.intersection(commit[:COMMIT_DIGITS] for commit in commits):
+            self._unused -= found
+            self._mine.add(seq)
+
+    def note_thrown(self, seq: int, roll: RollProgress) -> None:
         """Count a roll whose dice were thrown again and found right."""
-        if two_step:
-            self.two_step += 1
-        else:
+        count = len(set(roll.opening.client_commits)) if roll.opening else 0
+        self.seeds["several" if count > 1 else "one" if count else "none"] += 1
+        if not count:
             self.note(GapCode.ONE_STEP, seq)
+        if self.own and seq not in self._mine:
+            self.note(GapCode.NOT_MINE, seq, detail=_FORGOTTEN if self.own.forgotten else "")
 
     def note_progress(self, seq: int, roll: RollProgress) -> None:
         """Note where a roll stands after its last record."""
         if roll.hidden:
             self.note(GapCode.HIDDEN if roll.withheld else GapCode.UNREVEALED, seq)
-        if roll.open:
+        if roll.status == "open":
             self.note(GapCode.OPEN, seq)
+        if roll.status == "void":
+            self.note(GapCode.VOIDED, seq)
+            self.voided[seq] = roll.opening.settings.ref if roll.opening else None
 
 
 class Verdict(StrEnum):
@@ -172,6 +217,14 @@ class Report:
     proved: Sequence[str] = field(default=(), repr=False)
     throws: list[Throw] = field(default_factory=list)
     """Of every roll that is not withheld, the latest throws first."""
+    seeds: dict[str, int] = field(default_factory=lambda: Findings().seeds)
+    """How many finished rolls had `none`, `one` or `several` client seeds, of those that are not withheld."""
+    mine: int | None = None
+    """How many of those hold one of the commits that were given, if any were."""
+    forgotten: bool = False
+    """Whether the client has forgotten some of its commits, so that `not_mine` may list too many rolls."""
+    voided: dict[int, str | None] = field(default_factory=dict)
+    """By `seq`, each void roll's `ref`, or None if it has none or is withheld."""
 
     @classmethod
     def verified(cls, room: str, rolls: int, findings: Findings) -> Self:
@@ -179,7 +232,13 @@ class Report:
         throws = [Throw(*place, seqs.tolist()) for place, seqs in findings.throws.items()]
         throws.sort(key=lambda each: -each.throw)
         proved = _proved(room, findings)
-        return cls(Verdict.VERIFIED, None, room, rolls, gaps, findings.subject, proved, throws)
+        return cls(
+            *(Verdict.VERIFIED, None, room, rolls, gaps, findings.subject, proved, throws),
+            seeds=findings.seeds,
+            mine=findings.mine,
+            forgotten=bool(findings.own and findings.own.forgotten),
+            voided=findings.voided,
+        )
 
     def as_json(self) -> dict[str, Any]:
         """What `terning verify --json` prints."""
@@ -194,6 +253,10 @@ class Report:
                 {"throw": each.throw, "max_throws": each.max_throws, "seqs": each.seqs}
                 for each in self.throws
             ],
+            "seeds": self.seeds,
+            "mine": self.mine,
+            "forgotten": self.forgotten,
+            "voided": [{"seq": seq, "ref": ref} for seq, ref in self.voided.items()],
         }
 
     def render(self) -> str:
@@ -222,6 +285,12 @@ def _proved(room: str, findings: Findings) -> list[str]:
     lines = list(findings.proved)
     if thrown := findings.one_step + findings.two_step:
         lines.append(f"The dice follow from the signed seeds: {counted(thrown, 'roll')} thrown again.")
+    none, one, several = findings.seeds.values()
+    lines.append(
+        f"Finished rolls with no player's seed: {none:,}. With one: {one:,}. With several: {several:,}."
+    )
+    if findings.mine is not None:
+        lines.append(f"A seed of yours is in {findings.mine:,} of {counted(thrown, 'finished roll')}.")
     if findings.two_step:
         lines.append(
             f"In {counted(findings.two_step, 'two-step roll')}, the seeds match their commits. Where "
@@ -236,23 +305,25 @@ def _proved(room: str, findings: Findings) -> list[str]:
 
 
 def _gap(code: GapCode, findings: Findings) -> Gap:
-    seqs = findings.seqs[code].tolist()
+    seqs, detail = sorted(findings.seqs[code]), findings.details.get(code)
+    if code is GapCode.VOIDED and (refs := list(dict.fromkeys(filter(None, findings.voided.values())))):
+        detail = f", with {_listed(refs, 'ref')}"
     sentence = _SENTENCES[code].format(
         rolls=_listed(seqs),
         count=f"{len(seqs):,}",
-        noun=_noun(seqs),
-        detail=findings.details.get(code),
+        noun=_noun(seqs, "roll"),
+        detail=detail,
     )
     return Gap(code, seqs, sentence)
 
 
-def _noun(seqs: Sequence[int]) -> str:
-    return "roll" if len(seqs) == 1 else "rolls"
+def _noun(items: Sequence[object], noun: str) -> str:
+    return noun if len(items) == 1 else f"{noun}s"
 
 
-def _listed(seqs: Sequence[int]) -> str:
-    more = f" and {len(seqs) - _LISTED:,} more" if len(seqs) > _LISTED else ""
-    return f"{_noun(seqs)} {', '.join(map(str, seqs[:_LISTED]))}{more}"
+def _listed(items: Sequence[object], noun: str = "roll") -> str:
+    more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
+    return f"{_noun(items, noun)} {', '.join(map(str, items[:_LISTED]))}{more}"
 
 
 def _bullet(line: str) -> str:

@@ -15,7 +15,7 @@ from terning.records.strict_json import PackedList
 from terning.records.texts import RollText
 from terning.tlog.errors import AuditError, naming, quote
 from terning.tlog.notes import VerifierKey
-from terning.verify.report import Findings, GapCode
+from terning.verify.report import Findings, GapCode, OwnCommits
 
 _MOST_UNSIGNED_FIELDS = 20
 # A roll has at most three. The rest is room for a later version.
@@ -63,7 +63,7 @@ class CheckedRoll:
     records: Sequence[SignedRecord]
     seeds: Sequence[SignedRecord]
     thrown: Roll | None
-    """None while the roll is open, and in a stub."""
+    """None unless the roll is finished, and in a stub."""
     findings: Findings
 
     @property
@@ -81,13 +81,13 @@ class CheckedRoll:
         return self.records[0].text
 
 
-def check_roll(key: VerifierKey, roll_json: JsonObject) -> CheckedRoll:
+def check_roll(key: VerifierKey, roll_json: JsonObject, own: OwnCommits | None = None) -> CheckedRoll:
     """Raise `AuditError` unless each field follows from the records, or is one that nothing signs."""
     outline = RollOutline.read(roll_json)
     opened = _open_all(key, outline)
     progress, thrown = _follow(opened)
     records, count = list(opened.values()), len(outline.records)
-    checked = CheckedRoll(records[:count], records[count:], thrown, Findings())
+    checked = CheckedRoll(records[:count], records[count:], thrown, Findings(own))
     entry = records[0].entry
     with naming(f"roll {entry.seq}"):
         _check_hashed_fields(outline, entry)
@@ -96,8 +96,9 @@ def check_roll(key: VerifierKey, roll_json: JsonObject) -> CheckedRoll:
         unsigned = roll_json.keys() - signed.keys() - {"room", "records", *_UNSET}
         if len(unsigned) > _MOST_UNSIGNED_FIELDS:
             raise AuditError(f"it has {len(unsigned)} fields that nothing signs")
-    checked.findings.note_progress(entry.seq, progress)
-    _note_gaps(checked, signed["omitted"], [name for name in unsigned if roll_json[name] is not None])
+    _note_gaps(
+        checked, progress, signed["omitted"], [name for name in unsigned if roll_json[name] is not None]
+    )
     return checked
 
 
@@ -151,15 +152,16 @@ def _check_hashed_fields(outline: RollOutline, entry: Entry) -> None:
 def _signed_fields(checked: CheckedRoll, progress: RollProgress, roll_json: JsonObject) -> dict[str, Any]:
     """What the roll's JSON must show. Of the fields that are left out while unset, None means unset."""
     record, body, text, opening = checked.records[0], checked.first, checked.text, progress.opening
+    waits = checked.seeds and progress.status == "open"
     signed: dict[str, Any] = {
         "seq": record.entry.seq,
-        "status": "open" if progress.open else "done",
+        "status": progress.status,
         "hidden": progress.hidden,
         "private": (body and body.settings.private and progress.hidden) or None,
         "faces": text and text.faces,
         "bands": text and text.bands,
         "landed": None,
-        "waiting_for": opening.waiting_for(progress.met_commits) if opening and checked.seeds else None,
+        "waiting_for": opening.waiting_for(progress.met_commits) if opening and waits else None,
     }
     if body is None:
         return signed | dict.fromkeys(_NULL_IN_A_STUB) | {"omitted": "hidden"}
@@ -177,7 +179,7 @@ def _signed_fields(checked: CheckedRoll, progress: RollProgress, roll_json: Json
     }
     thrown = checked.thrown
     if thrown is None:
-        return signed | {"omitted": "open", "results": None, "summary": None}
+        return signed | {"omitted": progress.status, "results": None, "summary": None}
     if roll_json.get("omitted") == "size":
         return signed | {"omitted": "size", "results": None, "summary": thrown.summary}
     if text and text.bands:
@@ -235,7 +237,9 @@ def _compare(shown: Any, signed: Any, path: str) -> None:
         raise AuditError(f"it shows {path} as {quote(shown)}, but the signed records give {quote(signed)}")
 
 
-def _note_gaps(checked: CheckedRoll, omitted: str | None, unsigned: Sequence[str]) -> None:
+def _note_gaps(
+    checked: CheckedRoll, progress: RollProgress, omitted: str | None, unsigned: Sequence[str]
+) -> None:
     record, body, findings = checked.records[0], checked.first, checked.findings
     seq, commits = record.entry.seq, body.client_commits if isinstance(body, OpenBody) else ()
     for code, found in (
@@ -251,5 +255,7 @@ def _note_gaps(checked: CheckedRoll, omitted: str | None, unsigned: Sequence[str
         findings.note_place_in_turn(seq, body.settings)
     if unsigned:
         findings.note(GapCode.UNSIGNED_FIELDS, seq, detail=", ".join(sorted(map(quote, unsigned))))
+    findings.note_opened(seq, commits)
+    findings.note_progress(seq, progress)
     if checked.thrown:
-        findings.note_thrown(seq, two_step=bool(commits))
+        findings.note_thrown(seq, progress)

@@ -1,7 +1,8 @@
 """From where evidence is kept, in memory, in a file or on a server, to a report on it."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -15,7 +16,7 @@ from terning.tlog.notes import VerifierKey
 from terning.verify.evidence import Evidence
 from terning.verify.files import check_evidence, evidence_in, evidence_of
 from terning.verify.remote import Address, FetchError, RoomEnd, check_log_extends, fetch
-from terning.verify.report import Report, Verdict
+from terning.verify.report import OwnCommits, Report, Verdict
 
 # The JSON itself, the path of a file, an open file, or a parsed roll.
 Source: TypeAlias = str | bytes | PathLike[str] | IO[str] | IO[bytes] | Mapping[str, Any]
@@ -32,28 +33,35 @@ def verify(
     *,
     key: str | VerifierKey,
     since: Source | None = None,
+    since_key: str | VerifierKey | None = None,
+    commits: Iterable[str] | None = None,
     progress: Progress = lambda characters: None,
 ) -> Report:
     """Check a roll, a proof or an export, and that it continues the earlier evidence `since`.
 
-    Bad evidence gives a verdict. Only misuse raises: `ValueError` for a bad key or an unrelated `since`, and
-    `OSError` for a file that cannot be read.
+    `since_key` is the key of `since`, if the log's has changed. With a player's `commits`, the gap `not_mine`
+    lists the finished rolls that hold none of them.
+
+    Bad evidence gives a verdict. Only misuse raises: `ValueError` for a bad key or commit or an unrelated
+    `since`, and `OSError` for a file that cannot be read.
     """
-    verifier = _as_key(key)
+    verifier, own = _as_key(key), _as_own(commits)
 
     def check(old: Evidence | None) -> Evidence:
         with _values(evidence, progress) as values:
-            new = check_evidence(verifier, values, old)
+            new = check_evidence(verifier, values, old, own)
         if old and not new.covers(old):
             raise NotComparableError(
                 f"since needs a URL, the same roll, or an export of the earlier file's room, {old.room}."
             )
         return new
 
-    return _report(verifier, since, check)
+    return _report(_as_key(since_key or verifier), since, check)
 
 
-def verify_watched(evidence: Source, key: VerifierKey, watch: Callable[[Any], object]) -> Report:
+def verify_watched(
+    evidence: Source, key: VerifierKey, own: OwnCommits, watch: Callable[[Any], object]
+) -> Report:
     """Like `verify`, but shows `watch` each JSON value as it is read, and before it is checked."""
 
     def watched(value: Any) -> Any:
@@ -62,7 +70,7 @@ def verify_watched(evidence: Source, key: VerifierKey, watch: Callable[[Any], ob
 
     def check(_old: Evidence | None) -> Evidence:
         with _values(evidence, lambda characters: None) as values:
-            return check_evidence(key, map(watched, values))
+            return check_evidence(key, map(watched, values), own=own)
 
     return _report(key, None, check)
 
@@ -72,6 +80,8 @@ def verify_url(
     *,
     key: str | VerifierKey,
     since: Source | None = None,
+    since_key: str | VerifierKey | None = None,
+    commits: Iterable[str] | None = None,
     token: str | None = None,
     progress: Progress = lambda characters: None,
 ) -> Report:
@@ -80,14 +90,14 @@ def verify_url(
     `token`, or else the one in the address, opens a members-only room and the hidden rolls that it may see.
     """
     verifier, given = _as_key(key), url if isinstance(url, Address) else Address.parse(url)
-    token = token or given.token
+    token, own = token or given.token, _as_own(commits)
 
     def check(old: Evidence | None) -> Evidence:
         # Only a proof has a checkpoint to compare with the earlier file's.
         address = replace(given, proof=True) if old and given.roll_id else given
         end = RoomEnd(verifier, address) if address.room else None
         with fetch(address, address.path, token) as file, evidence_in(file, progress) as values:
-            new = check_evidence(verifier, values, old)
+            new = check_evidence(verifier, values, old, own)
         address.check_response(new)
         if old:
             check_log_extends(verifier, address, token, old, new)
@@ -95,16 +105,18 @@ def verify_url(
             end.check(new)
         return new
 
-    return _report(verifier, since, check)
+    return _report(_as_key(since_key or verifier), since, check)
 
 
-def _report(key: VerifierKey, since: Source | None, check: Callable[[Evidence | None], Evidence]) -> Report:
+def _report(
+    since_key: VerifierKey, since: Source | None, check: Callable[[Evidence | None], Evidence]
+) -> Report:
     old, later = None, None
     try:
         if since is not None:
             try:
                 with naming("the earlier file"), _values(since, lambda characters: None) as values:
-                    old = check_evidence(key, values)
+                    old = check_evidence(since_key, values)
             except LaterVersionError as error:
                 later = error
         new = check(old)
@@ -117,6 +129,15 @@ def _report(key: VerifierKey, since: Source | None, check: Callable[[Evidence | 
 
 def _as_key(key: str | VerifierKey) -> VerifierKey:
     return key if isinstance(key, VerifierKey) else VerifierKey.from_pasted(key)
+
+
+def _as_own(commits: Iterable[str] | None) -> OwnCommits | None:
+    if commits is None:
+        return None
+    plain = [commit.strip().lower() for commit in commits]
+    if not all(re.fullmatch("[0-9a-f]{64}", commit) for commit in plain):
+        raise ValueError("commits is a list, and each is 64 hex digits.")
+    return OwnCommits(plain)
 
 
 @contextmanager

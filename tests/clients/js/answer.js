@@ -28,7 +28,7 @@ const jobs = {
     }
   },
 
-  verify: ({ data, key, since }) => verify(bytes(data), { key, since: bytes(since) }),
+  verify: ({ data, since, ...options }) => verify(bytes(data), { ...options, since: bytes(since) }),
 };
 
 const answers = [];

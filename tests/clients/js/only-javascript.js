@@ -3,7 +3,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inspect } from "node:util";
-import { commitTo, heldFaces, newSeed, rollDice, Terning, verify } from "../../../clients/js/terning.js";
+import {
+  commitTo,
+  heldFaces,
+  newSeed,
+  rollDice,
+  storageMemory,
+  Terning,
+  verify,
+} from "../../../clients/js/terning.js";
 
 const { SERVER, LOG_KEY: key, SITE_KEY } = process.env;
 const anyone = new Terning(SERVER, { key });
@@ -49,8 +57,9 @@ test("a reroll's pledge needs no room, a query takes a Date, and an export is ve
   const open = await owner.openReroll(parent, { hold: [0], client_commits: [await commitTo(seed)] });
   assert.equal((await owner.finish(await owner.pledge(open, { seed, parent, hold: [0] }))).throw, 2);
   assert.equal((await all(anyone.history(room, { since: new Date(0) }))).length, 2);
+  const { commits } = await owner.sentCommits(room);
   assert.deepEqual(
-    await verify(await anyone.exportRoom(room), { key, since: await anyone.proof(parent.id) }),
+    await verify(await anyone.exportRoom(room), { key, commits, since: await anyone.proof(parent.id) }),
     await owner.verifyRoom(room),
   );
 });
@@ -112,4 +121,66 @@ test("an abort ends an export that has stalled", { timeout: 30_000 }, async () =
     const dice = new Terning(SERVER, { key, fetch: async () => new Response(stalled) });
     await assert.rejects(read(dice, { signal: stop.signal }), { name: "AbortError" });
   }
+});
+
+/** Like `localStorage`, with room for so many characters. */
+function newStorage(quota) {
+  const items = new Map();
+  const sizeOf = (name) => (items.has(name) ? name.length + items.get(name).length : 0);
+  return {
+    used: 0,
+    get length() {
+      return items.size;
+    },
+    key: (nth) => [...items.keys()][nth],
+    getItem: (name) => items.get(name) ?? null,
+    setItem(name, value) {
+      const used = this.used - sizeOf(name) + name.length + value.length;
+      if (used > quota) throw new DOMException("full", "QuotaExceededError");
+      items.set(name, value);
+      this.used = used;
+    },
+    removeItem(name) {
+      this.used -= sizeOf(name);
+      items.delete(name);
+    },
+  };
+}
+
+async function pledged(dice, room, seed) {
+  const open = await dice.open(room, { sides: 6, client_commits: [await commitTo(seed)] });
+  return dice.pledge(open, { seed, room, sides: 6 });
+}
+
+test("a storage that forgets goes on, refuses an old seed, and says what it forgot", async () => {
+  const storage = newStorage(1_000_000);
+  const memory = storageMemory(storage);
+  const [room, owner] = await newRoom({ memory });
+  const [old, waiting] = [await pledged(owner, room, newSeed()), await pledged(owner, room, newSeed())];
+  await owner.finish(old);
+  for (let nth = 0; nth < 8_000; nth++) await memory.set(`terning seed ${newSeed()}`, newSeed());
+  for (let nth = 0; nth < 200; nth++) await memory.set(`terning sent room-${nth}`, "0".repeat(25_000));
+  assert.equal(await memory.get(`terning seed ${await commitTo(old.seed)}`), null);
+
+  await assert.rejects(pledged(owner, room, old.seed), { code: "pledge" });
+  await owner.finish(waiting);
+  await owner.finish(await pledged(owner, room, newSeed()));
+  const { mine, forgotten } = await owner.verifyRoom(room);
+  assert.deepEqual({ mine, forgotten }, { mine: 2, forgotten: true });
+});
+
+test("a storage that release 2 has filled is tidied, and its pledges still bind", async () => {
+  const [storage, seed] = [newStorage(50_000), newSeed()];
+  storage.setItem(`terning seed ${await commitTo(seed)}`, newSeed());
+  assert.throws(() => {
+    for (;;) storage.setItem(`terning seed ${newSeed()}`, newSeed());
+  });
+  const [room, owner] = await newRoom({ memory: storageMemory(storage) });
+  await assert.rejects(pledged(owner, room, seed), { code: "pledge" });
+  assert.equal((await owner.finish(await pledged(owner, room, newSeed()))).status, "done");
+});
+
+test("a storage with no room at all is named as the cause", async () => {
+  const [room, owner] = await newRoom({ memory: storageMemory(newStorage(0)) });
+  await assert.rejects(owner.roll(room, { sides: 6 }), { name: "TerningError", message: /storage is full/ });
 });

@@ -4,29 +4,33 @@ import json
 from base64 import b64encode
 from copy import deepcopy
 
+from terning.tlog.notes import SigningKey, note_text
 from terning.verify import verify
 from tests.audit.cases import all_cases
-from tests.audit.forger import KEY, Forger, as_file, busy_evening, league_match
+from tests.audit.forger import KEY, Forger, as_file, busy_evening, commit, if_set, league_match, stalled_game
 from tests.audit.test_tampering import edits
 from tests.clients.js.running import ROOT, answers
 
-COMPARED = ("verdict", "room", "rolls", "gaps", "throws")
+COMPARED = ("verdict", "room", "rolls", "gaps", "throws", "seeds", "mine", "forgotten", "voided")
 
 
 def encoded(evidence):
     return evidence if isinstance(evidence, bytes) else as_file(evidence).encode()
 
 
-def agreed_reports(files, key=KEY.encode()):  # noqa: B008
+def agreed_reports(files, key=KEY.encode(), commits=None, since_key=None):  # noqa: B008
     """JavaScript's report on each file, or pair of a file and an earlier one. Python's must be the same."""
     pairs = [[*map(encoded, file)] if isinstance(file, tuple) else [encoded(file)] for file in files]
+    options = if_set(key=key, sinceKey=since_key) | ({} if commits is None else {"commits": commits})
     questions = [
-        dict(zip(["data", "since"], [b64encode(each).decode() for each in pair], strict=False), key=key)
+        dict(zip(["data", "since"], [b64encode(each).decode() for each in pair], strict=False), **options)
         for pair in pairs
     ]
     reports = answers("verify", questions)
     for (data, *since), ours in zip(pairs, reports, strict=True):
-        theirs = verify(data, key=key, since=since[0] if since else None).as_json()
+        theirs = verify(
+            data, key=key, since=since[0] if since else None, commits=commits, since_key=since_key
+        ).as_json()
         assert [ours[name] for name in COMPARED] == [theirs[name] for name in COMPARED], (ours, theirs, data)
     return reports
 
@@ -106,6 +110,58 @@ def test_on_a_file_since_an_earlier_one():
     assert set(verdicts([(honest.export(), old) for old in [before, *saved]])) == {"verified"}
     forks = [*((fork.export(), old) for old in saved), (fork.shown(lucky), saved[0]), (before, saved[2])]
     assert set(verdicts(forks)) == {"failed"}
+
+
+def test_on_voids():
+    log, _ = stalled_game()
+    player, owner = agreed_reports([log.export(), log.export(owner=True)])
+    assert {"code": "voided", "seqs": [1, 2, 4, 6, 7]} in player["gaps"]
+    assert [each["ref"] for each in player["voided"]] == ["t5", None, None, "t6", None]
+    assert [each["ref"] for each in owner["voided"]] == ["t5", "t5", None, "t6", None]
+
+
+def test_on_whose_seeds_were_in_it():
+    log = Forger()
+    first, second, unused, theirs = (log.random() for _ in range(4))
+    late = log.roll(seeds=[first])
+    log.roll()
+    shared = log.finish(log.roll(seeds=[theirs, second]))
+    log.finish(log.roll(seeds=[second]))  # Its seed was out by then.
+    log.finish(log.roll(seeds=[log.random()] * 2))
+    log.roll(seeds=[log.random()])
+    log.finish(late)
+    own = [commit("client", seed).upper() for seed in (first, second, unused)]
+    room, alone = agreed_reports([log.export(), log.proof(shared)], commits=own)
+    assert (room["seeds"], room["mine"], alone["mine"]) == ({"none": 1, "one": 3, "several": 1}, 2, 1)
+    assert {"code": "not_mine", "seqs": [2, 4, 5]} in room["gaps"]
+    assert {"code": "not_mine", "seqs": [1, 2, 3, 4, 5]} in agreed_reports([log.export()], commits=[])[0][
+        "gaps"
+    ]
+    assert agreed_reports([log.export()])[0]["mine"] is None
+
+
+def test_on_an_earlier_file_with_an_earlier_key():
+    log, new_key = Forger(), SigningKey.generate(KEY.name)
+    log.roll()
+    fork = deepcopy(log)
+    fork.roll("1d20")
+    log.roll()
+    earlier = log.export()
+    log.roll()
+
+    def signed_again(lines):
+        notes = {"receipt", "seal", "checkpoint"}
+        return [
+            line | {name: new_key.sign(note_text(line[name])) for name in notes & line.keys()}
+            for line in lines
+        ]
+
+    pairs = [
+        (each, earlier) for each in (signed_again(log.export()), signed_again(fork.export()), log.export())
+    ]
+    key = new_key.verifier.encode()
+    assert verdicts(pairs, key=key, since_key=KEY.encode()) == ["verified", "failed", "failed"]
+    assert verdicts(pairs[:1], key=key) == ["failed"]
 
 
 def test_a_signature_is_picked_by_name_and_key_id():

@@ -135,7 +135,7 @@ def _history_rows(roll: ShownRoll) -> Iterator[dict[str, Any]]:
     """One row for each round, or one alone for a roll with no dice to show."""
     cells: dict[str, Any] = {"seq": roll.seq, "player": _as_text(roll.player), "id": roll.id}
     if isinstance(roll, Stub):
-        yield cells | {"created_at": roll.created_at, "status": "hidden"}
+        yield cells | {"created_at": roll.created_at, "status": "void" if roll.status == "void" else "hidden"}
         return
     settings, outcome = roll.settings, roll.outcome
     cells.update(
@@ -143,7 +143,7 @@ def _history_rows(roll: ShownRoll) -> Iterator[dict[str, Any]]:
         label=_as_text(roll.label),
         notation=_as_text(settings.notation),
         throw=settings.throw,
-        status="open" if roll.is_open else "done",
+        status=roll.status,
         by=settings.by,
     )
     if outcome is None:

@@ -20,6 +20,8 @@ from terning.records.kinds.rolls import (
     RollProgress,
     RollSettings,
     SeedBody,
+    Status,
+    VoidBody,
     replay,
 )
 from terning.records.kinds.rooms import (
@@ -52,13 +54,15 @@ __all__ = [
     "RoomBody",
     "RoomProgress",
     "SeedBody",
+    "Status",
+    "VoidBody",
     "replay",
 ]
 
 BODY_OF: Mapping[Kind, type[Body]] = {
     body.kind: body
     for body in (
-        *(RollBody, OpenBody, SeedBody, FinishBody, RevealBody),
+        *(RollBody, OpenBody, SeedBody, FinishBody, VoidBody, RevealBody),
         *(EraseBody, CloseBody, DeleteBody, RestoreBody),
     )
 }

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from terning import dice
 from terning.dice.bands import BandError, check_overlap
 from terning.dice.stream import SEED_BYTES, client_commit, server_commit
-from terning.records.entries import Entry, Kind
+from terning.records.entries import LOBBY_HASH, Entry, Kind
 from terning.records.fields import (
     MAX_CLIENT_SEEDS,
     Flag,
@@ -28,6 +28,8 @@ from terning.tlog.errors import AuditError, quote
 # Whose token made a roll, where it was not a player's.
 ANYONE = "anyone"
 OWNER = "owner"
+
+Status = Literal["open", "done", "void"]
 
 
 @dataclass(frozen=True)
@@ -89,12 +91,12 @@ class RollSettings:
 class RollProgress:
     """Where a roll stands after the records read so far."""
 
-    open: bool = False
+    status: Status = "done"
     hidden: bool = False
     withheld: bool = False
     """Whether it is hidden from this reader, who has only its receipts."""
     opening: "OpenBody | None" = None
-    """Its first body, while it is open and not withheld."""
+    """A two-step roll's first body, unless that is withheld."""
     seed_entries: int = 0
     met_commits: tuple[str, ...] = ()
 
@@ -165,7 +167,7 @@ class OpenBody(FirstBody):
 
     @classmethod
     def begin(cls, entry: Entry) -> RollProgress:
-        return RollProgress(open=True, hidden=entry.hidden)
+        return RollProgress(status="open", hidden=entry.hidden)
 
     def check(self, roll: RollProgress, text: RollText | None) -> None:
         super().check(roll, text)
@@ -209,7 +211,7 @@ class SeedBody(LaterBody):
 
     @classmethod
     def advance(cls, roll: RollProgress) -> None:
-        if not roll.open:
+        if roll.status != "open":
             raise AuditError("it gives a seed to a roll that is not open")
         if roll.seed_entries == MAX_CLIENT_SEEDS:
             raise AuditError(f"a roll has at most {MAX_CLIENT_SEEDS} seeds")
@@ -238,17 +240,40 @@ class FinishBody(LaterBody):
 
     @classmethod
     def advance(cls, roll: RollProgress) -> None:
-        if not roll.open:
+        if roll.status != "open":
             raise AuditError("it finishes a roll that is not open")
-        roll.open = False
+        roll.status = "done"
 
     def check(self, roll: RollProgress) -> dice.Roll:
-        opening, roll.opening = roll.opening, None
-        if opening is None or server_commit(bytes.fromhex(self.server_seed)) != opening.server_commit:
-            raise AuditError("the server's seed is not the one that it committed to")
+        opening = _opened_with(roll, self.server_seed)
         if [client_commit(bytes.fromhex(seed)) for seed in self.client_seeds] != opening.client_commits:
             raise AuditError("the players' seeds are not the ones that they committed to")
         return replay(opening.settings, self)
+
+
+@dataclass(frozen=True)
+class VoidBody(LaterBody):
+    """Ends an open roll with no dice. The seed lets whoever has the others see what was thrown away."""
+
+    kind = Kind.VOID
+    kind_version = 3
+    can_hide = True
+    server_seed: Hex
+
+    @classmethod
+    def check_entry(cls, entry: Entry) -> None:
+        super().check_entry(entry)
+        if entry.room == LOBBY_HASH:
+            raise AuditError("nothing in the lobby can be voided")
+
+    @classmethod
+    def advance(cls, roll: RollProgress) -> None:
+        if roll.status != "open":
+            raise AuditError("it voids a roll that is not open")
+        roll.status = "void"
+
+    def check(self, roll: RollProgress) -> None:
+        _opened_with(roll, self.server_seed)
 
 
 @dataclass(frozen=True)
@@ -264,6 +289,13 @@ class RevealBody(LaterBody):
         if roll.withheld:
             raise AuditError("it reveals the roll, yet the roll's body is missing")
         roll.hidden = False
+
+
+def _opened_with(roll: RollProgress, server_seed: str) -> OpenBody:
+    """The roll's first body. Raises `AuditError` unless that commits to this seed."""
+    if roll.opening is None or server_commit(bytes.fromhex(server_seed)) != roll.opening.server_commit:
+        raise AuditError("the server's seed is not the one that it committed to")
+    return roll.opening
 
 
 def replay(settings: RollSettings, body: RollBody | FinishBody) -> dice.Roll:
