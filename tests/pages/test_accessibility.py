@@ -27,7 +27,7 @@ def test_no_serious_finding_and_no_sideways_scrolling(visit, api, width, scheme,
     rows = [{"max": 6, "name": "W" * 80}, {"min": 7, "name": "Hit"}]
     tables = [owner.roll("2d6", bands=rows, rounds=rounds) for rounds in (1, 60)]
     viewport = {"width": width, "height": 800}
-    visitor = visit(viewport=viewport, color_scheme=scheme, locale=locale, refused=[400, 404])
+    visitor = visit(viewport=viewport, color_scheme=scheme, locale=locale, refused=[400, 404, 409])
     findings = []
 
     def inspect():
@@ -42,6 +42,15 @@ def test_no_serious_finding_and_no_sideways_scrolling(visit, api, width, scheme,
     visitor("#mark summary").click()
     visitor("#extras summary").click()
     visitor("#count").fill("many")
+    inspect()
+
+    visitor("#count").fill("4")
+    with visitor.outage("**/finish"):
+        visitor("#roll").click()
+        visitor("#cancel-waiting").click()
+    inspect()
+    visitor("#confirm-yes").click()
+    expect(visitor("#voided .die")).to_have_count(4)
     inspect()
 
     for table in tables:

@@ -146,11 +146,11 @@ def test_lost_answers_at_every_step_and_a_reload_make_one_roll(visit, api):
             expect(visitor("#problem")).to_contain_text("The server did not answer")
         expect(visitor("#dice .unthrown")).to_have_count(2)
     visitor.page.reload()
-    expect(visitor("#problem")).to_contain_text("A throw was on its way")
+    expect(visitor("#waiting")).to_contain_text("A throw is unfinished")
     visitor.requests.clear()
     visitor.roll()
     assert [request.url.rpartition("/")[2] for request in visitor.writes()] == ["finish"]
-    expect(visitor("#problem")).to_be_hidden()
+    expect(visitor("#waiting")).to_be_hidden()
     assert rolls_made(visitor, api) == 1
 
 

@@ -125,8 +125,8 @@ def _claims(seen: ShownRoll, room: RoomState) -> tuple[list[str], list[str]]:
     shown: list[str]
     if not isinstance(seen, StoredRoll):
         shown, unshown = [], ["not_hidden"]
-    elif seen.is_open:
-        shown, unshown = [], ["not_open"]
+    elif seen.status != "done":
+        shown, unshown = [], [f"not_{seen.status}"]
     elif seen.finish:
         shown, unshown = ["recomputable", "two_step"], ["not_together"]
     else:

@@ -1,16 +1,17 @@
 /** A roll's page reads well without this. It adds the reader's time zone, the chart, and throwing a ticket. */
 
-/** @import { RecordedRoll } from "./types.js" */
+/** @import { RecordedRoll, Voided } from "./types.js" */
 
 import "./lib/every-page.js";
-import { canCheck, fetchUnchecked, terning } from "./lib/client.js";
-import { all, byId, show } from "./lib/dom.js";
+import { canCheck, fetchUnchecked, terning, VoidError } from "./lib/client.js";
+import { all, byId, fill, show } from "./lib/dom.js";
 import { follow } from "./lib/live.js";
 import { linkedSecret, page } from "./lib/page.js";
 import { Failure, failedCheck, isPassing, refusedWith } from "./lib/problems.js";
 import { keepTrying, tryOnce } from "./lib/retrying.js";
 import { dateLocale, t } from "./lib/words.js";
 import { showComparison } from "./roller/comparison.js";
+import { drawThrownAway } from "./roller/die.js";
 
 const [{ id, room, seq, rounds, status, hidden }] = page.rolls ?? [];
 const checked = await canCheck();
@@ -22,6 +23,9 @@ for (const time of all("time")) {
   time.textContent = when.toLocaleString(dateLocale, { dateStyle: "long", timeStyle: "medium" });
 }
 
+/** @param {unknown} error */
+const isWrongSeed = (error) => refusedWith(error, 422) || error instanceof TypeError || failedCheck(error);
+
 /** @param {string} ticketSeed */
 async function throwTicket(ticketSeed) {
   try {
@@ -29,13 +33,27 @@ async function throwTicket(ticketSeed) {
     if (checked && !hidden) await terning.throwTicket({ id, seed: ticketSeed });
     else await fetchUnchecked(`/v1/rolls/${id}/finish`, { method: "POST", body });
   } catch (error) {
-    const wrongSeed = refusedWith(error, 422) || error instanceof TypeError || failedCheck(error);
-    throw wrongSeed ? new Failure(t("ticket.bad")) : error;
+    if (isWrongSeed(error)) throw new Failure(t("ticket.bad"));
+    // The page of a void roll tells what happened.
+    if (!(error instanceof VoidError || refusedWith(error, 409))) throw error;
   }
   location.reload();
 }
 
-/** Load the page again if a roll on it has since been thrown, revealed, erased or deleted. */
+/**
+ * The client refuses to throw a void ticket, and says what it would have given.
+ * @param {string} ticketSeed
+ */
+async function showThrownAway(ticketSeed) {
+  try {
+    await terning.throwTicket({ id, seed: ticketSeed });
+  } catch (error) {
+    if (!(error instanceof VoidError)) throw isWrongSeed(error) ? new Failure(t("ticket.bad")) : error;
+    fill(byId("voided"), ...drawThrownAway(/** @type {Voided} */ (error)));
+  }
+}
+
+/** Load the page again if a roll on it has since been thrown, voided, revealed, erased or deleted. */
 async function reloadIfStale() {
   const around = { after: Math.max(0, seq - 2), before: seq + 2 };
   try {
@@ -60,6 +78,8 @@ if (seed && status === "open") {
   byId("throw").addEventListener("click", () => tryOnce(byId("roll-problem"), () => throwTicket(seed)));
 }
 show(byId("ticket-done"), seed && status === "done");
+if (seed && status === "void" && checked && !hidden)
+  tryOnce(byId("roll-problem"), () => showThrownAway(seed));
 addEventListener("hashchange", () => location.reload());
 
 if (Number(rounds) > 1 && status === "done") {

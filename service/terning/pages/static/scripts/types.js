@@ -1,7 +1,7 @@
 /**
  * The shapes that the scripts share. Fields in snake_case are the API's own.
  *
- * @import { DieStats, Pledge, Roll } from "./lib/client.js"
+ * @import { DieStats, Pledge, Result, Roll } from "./lib/client.js"
  *
  * @typedef {NonNullable<Roll["bands"]>[number]} Band
  *
@@ -77,6 +77,9 @@
  * @property {string} key
  * @property {string} seed
  * @property {Pledge} [pledge]
+ * @property {boolean} [cancel] The visitor wants its roll voided, if that is still waiting.
+ *
+ * @typedef {{roll: Thrown, results: Result[] | null}} Voided A void roll, and the dice that it would have had.
  *
  * @typedef {"checked" | "unchecked" | "failed" | "device" | "hidden"} Mark
  * How much this browser knows about a throw. Each has a `mark.*` text that claims that much and no more.

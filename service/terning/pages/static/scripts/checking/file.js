@@ -12,7 +12,7 @@ import { combine, describe } from "./report.js";
 
 // No evidence is as short as this, and a key is shorter.
 const LONGEST_KEY_FILE = 400;
-const [evidence, since, key] = ["evidence", "since", "key"].map(inputById);
+const [evidence, since, key, sinceKey] = ["evidence", "since", "key", "since-key"].map(inputById);
 
 /** @type {File[]} */
 let files = [];
@@ -20,7 +20,8 @@ let choices = 0;
 
 function start() {
   if (files.length === 0) return withdraw();
-  const [chosen, options] = [files, { key: key.value, since: since.files?.[0] }];
+  const chosen = files;
+  const options = { key: key.value, since: since.files?.[0], sinceKey: sinceKey.value.trim() || undefined };
   runCheck(async (signal, showProgress) => {
     const findings = [];
     for (const file of chosen) {
@@ -34,7 +35,7 @@ function start() {
 
 /**
  * @param {File} file
- * @param {{key: string, since?: File, signal: AbortSignal}} options
+ * @param {{key: string, since?: File, sinceKey?: string, signal: AbortSignal}} options
  * @param {ShowProgress} showProgress
  */
 async function check(file, options, showProgress) {
@@ -110,7 +111,7 @@ document.addEventListener("drop", (event) => {
 evidence.addEventListener("change", () => take([...(evidence.files ?? [])]));
 since.addEventListener("change", () => compareWith([...(since.files ?? [])]));
 byId("since-remove").addEventListener("click", () => compareWith([]));
-key.addEventListener("input", withdraw);
+for (const field of [key, sinceKey]) field.addEventListener("input", withdraw);
 byId("verify").addEventListener("submit", (event) => {
   event.preventDefault();
   take([...(evidence.files ?? [])]);

@@ -25,7 +25,13 @@ async function check(signal, showProgress) {
   const proof = rollId ? await terning.proof(rollId, { signal }) : undefined;
   const outcome = proof?.results ? [outcomeOf(proof)] : [];
   /** @param {Roll} roll */
-  const checkAlone = async (roll) => describe(await verify(roll, { key: await terning.logKey() }), outcome);
+  const checkAlone = async (roll) => {
+    const { commits, forgotten } = await terning.sentCommits(room);
+    return describe(
+      { ...(await verify(roll, { key: await terning.logKey(), commits })), forgotten },
+      outcome,
+    );
+  };
   if (proof && subject === "roll") return checkAlone(proof);
 
   /** @param {Client} reader */

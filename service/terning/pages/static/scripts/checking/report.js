@@ -17,21 +17,19 @@ const WORST_FIRST = ["failed", "not_checked", "verified"];
  * @returns {Finding}
  */
 export function describe(report, alsoProved = []) {
-  const { verdict, gaps, rolls, room, throws } = report;
+  const { verdict, gaps, rolls, room, throws, seeds, mine, forgotten, voided } = report;
   if (verdict !== "verified") return describeFault(report);
   const has = (/** @type {string} */ code) => gaps.some((gap) => gap.code === code);
   const whole = has("other_histories");
-  const withoutDice = new Set(
-    gaps.flatMap(({ code, seqs }) => (["hidden", "open"].includes(code) ? seqs : [])),
-  );
-  const thrown = rolls - withoutDice.size;
-  const twoStep = thrown - (gaps.find(({ code }) => code === "one_step")?.seqs.length ?? 0);
+  const twoStep = seeds.one + seeds.several;
+  const thrown = seeds.none + twoStep;
   const rerolls = throws.filter((each) => each.throw > 1);
   const proved = [
     ...alsoProved,
     t("check.proved.signed"),
     thrown > 0 && t("check.proved.dice", { count: thrown }),
     twoStep > 0 && t("check.proved.two_step", { count: twoStep }),
+    thrown > 0 && t("check.proved.seeds", seeds),
     whole && t("check.proved.chain"),
     whole && rerolls.length > 0 && t("check.proved.held"),
     // In the lobby a roll can be rerolled many times over.
@@ -41,10 +39,13 @@ export function describe(report, alsoProved = []) {
     ...throws.slice(0, LISTED).map(placeInTurn),
     throws.length > LISTED && t("check.throw.others"),
   ];
-  const unproved = gaps.map(({ code, seqs }) => t(`check.gap.${code}`, { rolls: listed(seqs) }));
+  const refs = new Map(voided.map(({ seq, ref }) => [seq, ref]));
+  const unproved = gaps.map(({ code, seqs }) => t(`check.gap.${code}`, { rolls: listed(seqs, refs) }));
+  const own = [t("check.mine", { mine, count: thrown }), forgotten && ` ${t("check.mine.forgotten")}`];
   const lists = [list("proved", "shield", proved), list("gaps", "info", unproved)];
   const headline = t("check.verified", { count: rolls });
-  return { verdict, headline, details: [make("div", { class: "claims" }, ...lists)] };
+  const answer = mine !== null && thrown > 0 ? [make("p", { id: "check-mine" }, ...own)] : [];
+  return { verdict, headline, details: [...answer, make("div", { class: "claims" }, ...lists)] };
 }
 
 /**
@@ -98,9 +99,13 @@ function placeInTurn({ throw: number, max_throws, seqs }) {
   return t(`check.throw.${turn}`, { number, limit: max_throws ?? 0, rolls: listed(seqs) });
 }
 
-/** @param {number[]} seqs */
-function listed(seqs) {
-  const first = t("check.rolls", { count: seqs.length, seqs: seqs.slice(0, LISTED).join(", ") });
+/**
+ * @param {number[]} seqs
+ * @param {Map<number, string | null>} [refs]
+ */
+function listed(seqs, refs) {
+  const names = seqs.slice(0, LISTED).map((seq) => (refs?.get(seq) ? `${seq} (${refs.get(seq)})` : seq));
+  const first = t("check.rolls", { count: seqs.length, seqs: names.join(", ") });
   return seqs.length > LISTED ? t("check.and_more", { first, count: seqs.length - LISTED }) : first;
 }
 

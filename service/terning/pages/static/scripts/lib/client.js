@@ -3,7 +3,7 @@
 /** @import * as Syntax from "../../../client/dice/syntax.js" */
 /** @import * as Types from "../../../client/types/terning.js" */
 
-import { ApiError, Terning } from "../../../client/terning.js";
+import { ApiError, storageMemory, Terning } from "../../../client/terning.js";
 import { page } from "./page.js";
 import { Stored } from "./storage.js";
 
@@ -16,6 +16,7 @@ export { plainText, sidesOf, spell } from "../../../client/dice/spelling.js";
 export { sumOf } from "../../../client/dice/total.js";
 export { firstBatch, matches, valuesOf } from "../../../client/dice/triggers.js";
 export { parse } from "../../../client/dice/typed.js";
+export { textOf, VerifierKey } from "../../../client/log/notes.js";
 export * from "../../../client/terning.js";
 
 /**
@@ -38,23 +39,24 @@ const PATIENCE_SECONDS = 2;
 /** @type {Map<string, Stored<string | null>>} */
 const remembered = new Map();
 
-/** @param {string} name */
+/**
+ * The client is not told of a blocked or full storage, so play goes on with what the page remembers.
+ * @param {string} name
+ */
 function slot(name) {
-  // The client also notes each seed that it pledges. Those would pile up, so they go with the tab.
-  const area = name.startsWith("terning seed") ? "sessionStorage" : "localStorage";
-  const stored = remembered.get(name) ?? new Stored(name, /** @type {string | null} */ (null), area);
+  const stored = remembered.get(name) ?? new Stored(name, /** @type {string | null} */ (null));
   remembered.set(name, stored);
   return stored;
 }
 
-/** It has no token. It keeps the server's key, and each room's newest receipt, in this browser. */
+/** It has no token. It keeps the server's key, and each room's newest receipt and commits, in this browser. */
 export const terning = new Terning(`${page.root}/`, {
   patience: PATIENCE_SECONDS,
-  memory: {
-    get: (name) => slot(name).get(),
-    set: (name, value) => slot(name).set(value),
-    delete: (name) => slot(name).set(null),
-  },
+  memory: storageMemory({
+    getItem: (name) => slot(name).get(),
+    setItem: (name, value) => slot(name).set(value),
+    removeItem: (name) => slot(name).set(null),
+  }),
 });
 
 /**

@@ -7,6 +7,7 @@ import {
   LaterFormatError,
   NotationError,
   terning,
+  VoidError,
 } from "./client.js";
 import { bringIntoView, button, byId, fill, make } from "./dom.js";
 import { download } from "./take-away.js";
@@ -30,10 +31,11 @@ export const refusedWith = (error, ...statuses) =>
 export const isPassing = (error) => error instanceof ApiError && error.passing;
 
 /**
- * Whether an answer failed its own check, as opposed to contradicting an earlier one.
+ * Whether an answer failed its own check, as opposed to contradicting an earlier one or telling of a void.
  * @param {unknown} error
  */
-export const failedCheck = (error) => error instanceof CheckError && !(error instanceof ContradictionError);
+export const failedCheck = (error) =>
+  error instanceof CheckError && !(error instanceof ContradictionError || error instanceof VoidError);
 
 /**
  * The text to show for a failure. A contradiction also raises the page's warning. A bug is thrown on.
@@ -68,9 +70,28 @@ function warn({ code, room, remembered }) {
   };
   const choices = [
     button(t(`warning.${code}.save`), save),
-    button(t("warning.go_on"), goOn, { id: "go-on" }),
+    button(t(`warning.${code}.go_on`), goOn, { id: "go-on" }),
   ];
-  fill(byId("warning"), make("p", {}, t(`warning.${code}`)), make("div", { class: "row" }, ...choices));
+  const keys = make("div", { class: "stack" });
+  fill(
+    byId("warning"),
+    make("p", {}, t(`warning.${code}`)),
+    code === "key" && keys,
+    make("div", { class: "row" }, ...choices),
+  );
+  if (code === "key") showKeys(keys, String(remembered));
   bringIntoView(byId("warning"));
   return t("problem.contradiction");
+}
+
+/**
+ * So that the visitor can hold the new key against one that the operator gives them.
+ * @param {Element} place
+ * @param {string} old
+ */
+async function showKeys(place, old) {
+  const log = await terning.log().catch(() => null);
+  const line = (/** @type {string} */ which, /** @type {string | undefined} */ key) =>
+    key && make("p", {}, `${t(`warning.key.${which}`)} `, make("code", { id: `${which}-key` }, key));
+  fill(place, line("old", old), line("new", log?.keys[0]));
 }

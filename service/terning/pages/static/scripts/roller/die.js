@@ -1,11 +1,15 @@
-/** One drawn die. The template `die` draws the same for pages without scripts. */
+/** Drawn dice. The template `die` draws the same for pages without scripts. */
 
 /** @import { Die } from "../dice/round.js" */
+/** @import { Result } from "../lib/client.js" */
+/** @import { Thrown, Voided } from "../types.js" */
 
+import { diceOf, glimpseOf } from "../dice/round.js";
 import { sidesOf } from "../lib/client.js";
 import { make, symbol } from "../lib/dom.js";
-import { t } from "../lib/words.js";
+import { number, t } from "../lib/words.js";
 
+const MOST_IN_A_LINE = 12;
 const SHAPES = [2, 4, 6, 8, 10, 12, 20, 100];
 const FATE_SIGNS = ["−", "", "+"];
 const COLOURS = t("example.colour.faces").toLowerCase().split("\n");
@@ -53,4 +57,31 @@ export function drawDie(die, tag = "span") {
     make("span", { class: "body" }, ...parts),
     make("span", { class: "tag" }, words.at(-1)),
   );
+}
+
+/**
+ * A roll's dice in one line, or the first few as text.
+ * @param {Thrown} roll
+ * @param {Result[]} results
+ */
+export function drawInline(roll, results) {
+  const [round] = results;
+  if (results.length > 1 || round.dice.length > MOST_IN_A_LINE)
+    return make("small", {}, glimpseOf({ ...roll, results }));
+  const dice = diceOf(roll, round).map((die) => drawDie(die));
+  for (const position of roll.held) dice[position].classList.add("resting");
+  return make("span", { class: "dice inline" }, ...dice);
+}
+
+/**
+ * The dice that a void threw away, if they are known.
+ * @param {Voided} voided
+ */
+export function drawThrownAway({ roll, results }) {
+  if (!results) return [];
+  const total = results.length === 1 && !roll.faces && `${t("score.total")}: ${number(results[0].total)}`;
+  return [
+    make("p", {}, t("void.dice")),
+    make("div", { class: "thrown-away" }, drawInline(roll, results), total && make("b", {}, total)),
+  ];
 }

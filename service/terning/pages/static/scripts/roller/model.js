@@ -4,11 +4,11 @@
  * that the views draw, so what is shown is what is thrown.
  */
 
-/** @import { Attempt, Band, Choice, Draft, Order, Outcome, Setup, Start, Thrown } from "../types.js" */
+/** @import { Attempt, Band, Choice, Draft, Order, Outcome, Setup, Start, Thrown, Voided } from "../types.js" */
 /** @import { Reading } from "./reading.js" */
 
 import { written } from "../dice/shape.js";
-import { ContradictionError } from "../lib/client.js";
+import { ContradictionError, VoidError } from "../lib/client.js";
 import { page, setupQuery } from "../lib/page.js";
 import { isPassing, refusedWith, report } from "../lib/problems.js";
 import { steadily } from "../lib/steady.js";
@@ -43,6 +43,7 @@ const ASK_AGAIN_MS = 5000;
  * @property {number[]} held
  * @property {boolean} ended Whether the server has refused to go on with this turn.
  * @property {Attempt[]} unanswered
+ * @property {Voided | null} [voided] What became of the last throw, if it was cancelled.
  *
  * @typedef {object} Host What a page gives its roller.
  * @property {(attempt: Attempt, save: () => void) => Promise<Outcome>} record
@@ -104,7 +105,6 @@ export class Roller {
     };
     // A draft that outlived an upgrade may lack fields.
     const draft = { ...fieldsOf(setup), ...this.state.draft };
-    if (this.state.unanswered.length > 0) this.problem = { text: t("problem.interrupted") };
     if (saved || typed || page.offline)
       this.#take(withNumberedFaces({ ...draft, notation: written(draft.notation) }));
     else this.reading = { setup, meaning, refusals: {} };
@@ -247,18 +247,20 @@ export class Roller {
   clear() {
     if (this.busy) return;
     this.problem = null;
-    this.#change({ outcome: null, held: [] });
+    this.#change({ outcome: null, held: [], voided: null });
   }
 
   /**
-   * Take in a later state of a roll, such as its reveal, if it is the one on the table.
+   * Take in a later state of a roll, such as its reveal, if it is the one on the table or is awaited.
    * @param {Thrown} roll
    */
   learn(roll) {
-    const { outcome } = this.state;
+    const { outcome, unanswered } = this.state;
+    const voided = roll.status === "void" && unanswered.find(({ pledge }) => pledge?.roll.id === roll.id);
+    if (voided) this.#run(() => this.#send(voided));
+    if (roll.erased) return this.forgetRoll(roll.id);
     if (!outcome || outcome.roll.id !== roll.id) return;
-    if (roll.erased) this.forgetRoll(roll.id);
-    else if (outcome.roll.hidden && !roll.hidden) {
+    if (outcome.roll.hidden && !roll.hidden) {
       // A player's hidden roll was never checked here, so it goes on to the history alone.
       if (outcome.mark === "hidden") return this.clear();
       this.#change({ outcome: { ...outcome, roll: { ...roll, results: outcome.roll.results } } });
@@ -270,7 +272,8 @@ export class Roller {
    * @param {Thrown["id"]} id
    */
   forgetRoll(id) {
-    const { outcome } = this.state;
+    const { outcome, voided } = this.state;
+    if (voided?.roll.id === id) this.#change({ voided: null });
     if (!outcome || outcome.roll.id !== id) return;
     this.#change({ outcome: null, held: [] });
     this.forgetWords(wordsOf(outcome.roll));
@@ -281,10 +284,11 @@ export class Roller {
    * @param {string[]} words
    */
   forgetWords(words) {
-    const { draft, setup, outcome, unanswered } = this.state;
+    const { draft, setup, outcome, unanswered, voided } = this.state;
     const isClean = (/** @type {Order} */ { player, label, typed, setup }) =>
       ![player, label, typed.notation, ...namesOf(setup)].some((text) => mentions(text, words));
     if (outcome && !isClean(outcome.order)) this.#change({ outcome: null, held: [] });
+    if (voided && wordsOf(voided.roll).some((text) => mentions(text, words))) this.state.voided = null;
     this.state.unanswered = unanswered.filter(({ order }) => isClean(order));
     this.#take(withoutWords(draft, words, setup));
   }
@@ -296,40 +300,81 @@ export class Roller {
    * @returns {Promise<boolean>} False when the controls are refused.
    */
   async roll({ ticket = false } = {}) {
-    if (this.busy) return true;
-    [this.busy, this.problem] = [true, null];
+    let refused = false;
+    await this.#run(async () => {
+      refused = !(await this.settle());
+      if (refused) return;
+      const order = ticket ? { ...this.turn.order, parent: null, hold: [], ticket } : this.turn.order;
+      const { unanswered, draft } = this.state;
+      if (draft.device && !ticket) return this.#send(newAttempt(order), { device: true });
+      await this.#send(
+        unanswered.find((other) => wishOf(other.order) === wishOf(order)) ?? newAttempt(order),
+      );
+    });
+    return !refused;
+  }
+
+  /** The throw that a lost connection left unfinished. One that the server is known to have goes first. */
+  get waiting() {
+    const { unanswered } = this.state;
+    return this.busy ? undefined : (unanswered.findLast(({ pledge }) => pledge) ?? unanswered.at(-1));
+  }
+
+  /**
+   * Finish or cancel an unanswered throw, whatever the controls have come to hold.
+   * @param {Attempt} attempt
+   */
+  resolve(attempt, { cancel = false } = {}) {
+    return this.#run(async () => {
+      if (!this.state.unanswered.includes(attempt)) return;
+      const { setup, ticket } = attempt.order;
+      if (!ticket && !this.#isOnTable(setup)) this.choose(setup);
+      await this.#send(attempt, { cancel });
+    });
+  }
+
+  /**
+   * One request at a time.
+   * @param {() => Promise<void>} request
+   */
+  async #run(request) {
+    if (this.busy) return;
+    [this.busy, this.problem, this.state.voided] = [true, null, null];
     try {
-      if (!(await this.settle())) return false;
-      const { order } = this.turn;
-      await this.#send(ticket ? { ...order, parent: null, hold: [], ticket } : order);
-      return true;
+      await request();
     } finally {
       this.busy = false;
       this.#change();
     }
   }
 
-  /** @param {Order} order */
-  async #send(order) {
-    const { unanswered, draft } = this.state;
-    const device = draft.device && !order.ticket;
-    const attempt =
-      unanswered.find((earlier) => wishOf(earlier.order) === wishOf(order)) ?? newAttempt(order);
-    const others = unanswered.filter((other) => other !== attempt);
+  /** @param {Attempt} attempt */
+  async #send(attempt, { device = false, cancel = false } = {}) {
+    const { order } = attempt;
+    const others = this.state.unanswered.filter((other) => other !== attempt);
+    attempt.cancel = cancel;
     if (!device) this.#change({ unanswered: [...others, attempt] });
     try {
       const outcome = await (device ? throwOnDevice(order) : this.#record(attempt));
       if (!outcome) return;
-      [this.state.unanswered, this.problem] = [[], null];
+      // A roll that is known to be open waits until it is finished or cancelled.
+      this.state.unanswered = this.state.unanswered.filter((other) => other !== attempt && other.pledge);
+      this.problem = cancel ? { text: t("void.too_late") } : null;
       this.host.onThrown?.(outcome, attempt);
       // The visitor may have chosen other dice meanwhile.
       if (!order.ticket && this.#isOnTable(order.setup))
         this.#change({ outcome, held: order.hold, ended: false });
     } catch (error) {
-      this.problem = { text: report(error), outage: isPassing(error) };
+      if (error instanceof VoidError) {
+        this.problem = null;
+        const voided = { roll: /** @type {Thrown} */ (error.roll), results: error.results };
+        return this.#change({ unanswered: others, voided });
+      }
+      this.problem = { text: report(error), outage: isPassing(error) && !cancel };
       if (isPassing(error) || error instanceof ContradictionError) return;
       this.state.unanswered = others;
-      if (order.parent && !refusedWith(error, 422)) this.#giveUp(order.parent, refusedWith(error, 409));
+      if (order.parent && !cancel && !refusedWith(error, 422))
+        this.#giveUp(order.parent, refusedWith(error, 409));
     }
   }
 

@@ -60,7 +60,7 @@ export function ownRoom(keeper) {
       return await recordIn(remembered);
     } catch (error) {
       // The room has been closed or deleted, or the server has started afresh.
-      if (attempt.order.parent || !refusedWith(error, 401, 404, 409, 410)) throw error;
+      if (attempt.order.parent || attempt.cancel || !refusedWith(error, 401, 404, 409, 410)) throw error;
       // The server may have seen the old seed.
       Object.assign(attempt, newAttempt(attempt.order), { pledge: undefined });
       return recordIn(await open());

@@ -8,6 +8,7 @@ import { steadily } from "../lib/steady.js";
 import { Roller } from "./model.js";
 import { goToRefusal, mountForm } from "./setup-form.js";
 import { mountTray } from "./tray.js";
+import { mountWaiting } from "./waiting.js";
 
 const DOUBLE_CLICK_MS = 500;
 const FIELDS = "input:not([type=checkbox], [type=range]), textarea, select";
@@ -18,6 +19,7 @@ export function mountRoller(host) {
   const linked = roller.state.draft.notation;
   mountForm(roller, goToDice);
   mountTray(roller);
+  mountWaiting(roller);
   roller.watch(
     () => [roller.state.draft.notation],
     (notation) => notation !== linked && steadily(() => document.getElementById("bad-link")?.remove()),

@@ -1,9 +1,10 @@
 /** Throwing what was ordered: on this device, or recorded in a room. */
 
-/** @import { Client } from "../lib/client.js" */
+/** @import { Client, Roll } from "../lib/client.js" */
 /** @import { Attempt, Order, Outcome, Thrown } from "../types.js" */
 
 import {
+  ContradictionError,
   canCheck,
   commitTo,
   heldFaces,
@@ -11,8 +12,10 @@ import {
   newIdempotencyKey,
   newSeed,
   rollDice,
+  textOf,
+  VerifierKey,
 } from "../lib/client.js";
-import { Failure, failedCheck } from "../lib/problems.js";
+import { Failure, failedCheck, refusedWith } from "../lib/problems.js";
 import { t } from "../lib/words.js";
 
 /**
@@ -72,23 +75,60 @@ function requestOf({ setup, typed, player, label, secrecy, parent, hold }) {
  * @returns {Promise<Outcome>}
  */
 export async function record(attempt, seat, save) {
-  const { order } = attempt;
+  const { order, cancel } = attempt;
+  if (cancel && !attempt.pledge && !(await isWaiting(attempt, seat))) throw new Failure(t("void.nothing"));
   // A player may not read the first step of a hidden roll.
   const blind = order.secrecy === "hidden" && seat.asPlayer;
   if (blind || !(await canCheck()))
     return { order, roll: await inOneStep(attempt, seat), mark: blind ? "hidden" : "unchecked" };
 
   // Once the seed has left, only the pledge from before that moment is worth anything.
-  attempt.pledge ??= await takePledge(attempt, seat);
+  const { pledge } = attempt;
+  attempt.pledge = pledge
+    ? { ...pledge, roll: await signedAnew(pledge.roll, seat.client) }
+    : await takePledge(attempt, seat);
   save();
   const open = /** @type {Thrown} */ (attempt.pledge.roll);
-  if (order.ticket) return { order, roll: open, mark: "checked" };
+  if (order.ticket && !cancel) return { order, roll: open, mark: "checked" };
   try {
+    // `finish` then throws with the dice that were thrown away or, if the void came too late, gives the roll.
+    if (cancel)
+      await seat.client.void(attempt.pledge.roll).catch((error) => {
+        if (!refusedWith(error, 409)) throw error;
+      });
     return { order, roll: /** @type {Thrown} */ (await seat.client.finish(attempt.pledge)), mark: "checked" };
   } catch (error) {
     if (!failedCheck(error)) throw error;
     return { order, roll: open, mark: "failed" };
   }
+}
+
+/**
+ * A roll that the page has kept, fetched again if it is from before a change of key. It must be the same roll.
+ * @param {Roll} kept
+ * @param {Client} client
+ */
+async function signedAnew(kept, client) {
+  const key = await VerifierKey.read(await client.logKey());
+  const { receipt } = kept.records[0];
+  if (await key.open(receipt).catch(() => false)) return kept;
+  const fetched = await client.getRoll(kept.id);
+  if (textOf(fetched.records[0].receipt) !== textOf(receipt))
+    throw new ContradictionError(receipt, kept.room);
+  return fetched;
+}
+
+/**
+ * Whether the server has an open roll for this seed. Sending the request again would make one.
+ * @param {Attempt} attempt
+ * @param {Seat} seat
+ */
+async function isWaiting({ seed }, { client, room }) {
+  if (!(await canCheck())) return false;
+  const commit = await commitTo(seed);
+  for await (const { records } of client.history(room, { status: "open" }, { checked: false }))
+    if (records[0].body?.includes(commit)) return true;
+  return false;
 }
 
 /**
@@ -109,7 +149,7 @@ function inOneStep({ order, key }, { client, room }) {
  * @param {Seat} seat
  */
 async function takePledge({ order, key, seed }, { client, room }) {
-  const parent = /** @type {any} */ (order.parent) ?? undefined;
+  const parent = order.parent ? await signedAnew(/** @type {Roll} */ (order.parent), client) : undefined;
   const request = { ...requestOf(order), client_commits: [await commitTo(seed)] };
   const options = { idempotencyKey: key, canonical: order.setup.notation };
   try {

@@ -3,30 +3,23 @@
 /** @import { RecordedRoll } from "../types.js" */
 /** @import { Feed } from "./feed.js" */
 
-import { diceOf, glimpseOf, turnText } from "../dice/round.js";
+import { turnText } from "../dice/round.js";
 import { titleOf } from "../dice/shape.js";
 import { button, byId, make, symbol } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
+import { Failure, refusedWith } from "../lib/problems.js";
 import { tryOnce } from "../lib/retrying.js";
 import { copyField } from "../lib/take-away.js";
 import { clock, number, t } from "../lib/words.js";
-import { drawDie } from "../roller/die.js";
+import { drawInline } from "../roller/die.js";
 import { wordsOf } from "../roller/model.js";
 import { confirmed } from "./confirm.js";
 import { announceErasure } from "./erasures.js";
 import { privateRoom } from "./keyring.js";
 
-const MOST_DICE = 12;
-
 /** @param {RecordedRoll} roll */
-function drawDice(roll) {
-  if (!roll.results) return make("small", {}, t(`roll.omitted.${roll.omitted}`));
-  const [round] = roll.results;
-  if (roll.rounds > 1 || round.dice.length > MOST_DICE) return make("small", {}, glimpseOf(roll));
-  const dice = diceOf(roll, round).map((die) => drawDie(die));
-  for (const position of roll.held) dice[position].classList.add("resting");
-  return make("span", { class: "dice inline" }, ...dice);
-}
+const drawDice = (roll) =>
+  roll.results ? drawInline(roll, roll.results) : make("small", {}, t(`roll.omitted.${roll.omitted}`));
 
 /** @param {RecordedRoll} roll */
 function whoRolled({ player, erased, room }) {
@@ -61,6 +54,13 @@ function drawActions(roll, feed) {
     const revealed = await visit.ask((client) => client.reveal(roll.id, { checked: false }));
     feed.put(/** @type {RecordedRoll} */ (revealed));
   };
+  const cancel = async () => {
+    if (!(await confirmed(t("void.confirm", named), t("void.button"), t("void.keep")))) return;
+    const voided = await visit
+      .ask((client) => client.void(roll.id, { checked: false }))
+      .catch((error) => Promise.reject(refusedWith(error, 409) ? new Failure(t("void.too_late")) : error));
+    feed.put(/** @type {RecordedRoll} */ (voided));
+  };
   const erase = async () => {
     if (!(await confirmed(t("erase.roll.confirm", named), t("erase.button")))) return;
     await visit.ask((client, room) => client.erase(room, { roll: roll.id }));
@@ -70,7 +70,9 @@ function drawActions(roll, feed) {
   const action = (/** @type {string} */ key, /** @type {() => Promise<void>} */ run) =>
     button(t(key), () => tryOnce(byId("feed-action-problem"), run));
   const hasText = wordsOf(roll).length > 0;
+  const mayCancel = visit.isOwner || (visit.you.role === "player" && roll.by === visit.you.id);
   return [
+    roll.status === "open" && mayCancel && action("void.button", cancel),
     roll.hidden && (visit.isOwner || roll.private) && action("room.reveal", reveal),
     visit.isOwner && hasText && action("erase.button", erase),
   ];
@@ -105,6 +107,7 @@ export function drawEntry(roll, feed) {
         turn && make("span", {}, turn),
         make("time", { datetime: roll.created_at }, clock(roll.created_at)),
         waiting && make("span", { class: "pill waiting" }, t("roll.open")),
+        roll.status === "void" && make("span", { class: "pill void" }, t("roll.void")),
         hidden && make("span", { class: "pill hidden" }, t(roll.private ? "roll.private" : "roll.hidden")),
         make("span", { class: "pill failed", hidden: "" }, t("recent.failed")),
         ...drawActions(roll, feed),

@@ -12,7 +12,7 @@ import { dropFromRecent } from "../roller/recent.js";
 import { forget, keep, keptFor, Links, privateRoom, releasePrivateRoom } from "./keyring.js";
 
 export class Visit {
-  /** @type {{role: "anyone" | "owner" | "player", name?: string | null}} */
+  /** @type {{role: "anyone" | "owner" | "player", name?: string | null, id?: string | null}} */
   you = { role: "anyone" };
   /** Whether the visitor came with a token that does not work. */
   refused = false;
