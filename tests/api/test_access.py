@@ -47,6 +47,7 @@ ROUTES = {
     "POST /v1/rolls/{id}/reroll": (members(201), {"hold": [0]}),
     "POST /v1/rolls/{id}/finish": (anyone(), {"client_seeds": SEEDS}),
     "POST /v1/rolls/{id}/seeds": (anyone(), {"client_seed": SEEDS[0]}),
+    "POST /v1/rolls/{id}/void": (members(200), {}),
     "POST /v1/rolls/{id}/reveal": (owners(), {}),
     "POST /v1/rooms": (anyone(201), {}),
     "GET /v1/rooms": ((401, 403, 403, 403, 403, 200, 200, *DEAD), {}),
@@ -115,7 +116,7 @@ def test_the_table_has_every_route():
 @pytest.mark.only_on("sqlite")
 def test_each_caller_gets_its_due(api, outsiders, route):
     (method, path), (statuses, fields) = route.split(), ROUTES[route]
-    two_step = {"client_commits": commits(SEEDS)} if path.endswith(("finish", "seeds")) else {}
+    two_step = {"client_commits": commits(SEEDS)} if path.endswith(("finish", "seeds", "void")) else {}
     got, game = {}, None
     for caller in CALLERS:
         if not game:

@@ -168,6 +168,7 @@ def test_the_report_as_json(saved):
     result = run(saved(EXPORT), "--json")
     gaps = {"hidden": [7], "open": [5], "erased": [10], "one_step": [1, 2, 3, 4, 10]}
     gaps |= {"open_end": [], "other_histories": [], "identity": []}
+    unasked = {"mine": None, "forgotten": False, "voided": []}
     assert (result.exit_code, json.loads(result.output)) == (
         0,
         {
@@ -182,6 +183,8 @@ def test_the_report_as_json(saved):
                 {"throw": 1, "max_throws": None, "seqs": [1, 2, 5, 8, 9, 10]},
                 {"throw": 1, "max_throws": 3, "seqs": [3]},
             ],
+            "seeds": {"none": 5, "one": 2, "several": 1},
+            **unasked,
         },
     )
     result = run(saved(EXPORT[:3]), "--json")
@@ -194,6 +197,8 @@ def test_the_report_as_json(saved):
             "rolls": 0,
             "gaps": [],
             "throws": [],
+            "seeds": {"none": 0, "one": 0, "several": 0},
+            **unasked,
         },
     )
 

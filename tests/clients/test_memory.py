@@ -20,7 +20,7 @@ def test_a_changed_key_is_refused_until_it_is_forgotten(connect, liar, table):
         body = liar.honestly(request).body
         if request.path == "/v1/log":
             return Answer(body | {"keys": [new_key.verifier.encode()]})
-        return Answer(liar.sign_again(body, key=new_key))
+        return Answer(liar.sign_again(body, key=new_key) if "records" in body else body)
 
     liar.reset()
     liar.behaviour = with_the_new_key

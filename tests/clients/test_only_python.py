@@ -1,6 +1,7 @@
 """What only the Python client does: it reads every notation itself, and works with threads."""
 
 import io
+import json
 import shelve
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -46,7 +47,9 @@ def test_a_memory_may_be_on_disk(python_client, liar, table, tmp_path):
         dice = python_client(liar.url, token=table.token, memory=memory)
         [roll] = dice.batch(table.room, [{"sides": 6}])
     with shelve.open(tmp_path / "memory") as memory:
-        assert set(memory.values()) == {liar.node.key, roll["records"][-1]["receipt"]}
+        [commit] = json.loads(roll["records"][0]["body"])["client_commits"]
+        log = "+".join(liar.node.key.split("+")[:2])
+        assert set(memory.values()) == {liar.node.key, log, roll["records"][-1]["receipt"], commit[:24]}
 
 
 def test_open_event_streams_leave_a_connection_for_a_roll(sqlite_server, monkeypatch):

@@ -123,7 +123,8 @@ def test_a_turn_keeps_its_holds_and_verifies_as_a_whole(either_client, owner, li
     assert verify(proof, key=key).verdict == "verified"
     report = summary(player.verify_room(room))
     assert (report["verdict"], report["rolls"]) == ("verified", 3)
-    assert report == summary(verify(anyone.export_room(room), key=key, since=proof))
+    commits = player.sent_commits(room)["commits"]
+    assert report == summary(verify(anyone.export_room(room), key=key, since=proof, commits=commits))
 
 
 def test_a_private_turn_is_checked_by_its_player_alone(owner, anyone, room, fails_check):
@@ -213,7 +214,7 @@ def test_a_sites_room_from_its_making_to_its_deletion(anyone, liar):
     site.delete_room(room)
     report = summary(new_owner.with_token(None).verify_room(room))
     assert (report["verdict"], report["rolls"]) == ("verified", 1)
-    assert report == summary(verify(anyone.export_room(room), key=liar.node.key))
+    assert report | {"mine": None} == summary(verify(anyone.export_room(room), key=liar.node.key))
 
 
 def test_setups_and_odds(anyone):

@@ -113,7 +113,7 @@ def test_a_bad_backup_restores_nothing(source, target):
     ):
         (target.folder / "bad.gz").write_bytes(content)
         assert cause in target.refusal("restore", "bad.gz")
-    assert "Rolls: 18" in target.run("restore", source.folder / "backup.gz").stdout
+    assert "Rolls: 21" in target.run("restore", source.folder / "backup.gz").stdout
 
 
 def test_a_restore_needs_the_backups_own_key(source, make_app):

@@ -198,7 +198,7 @@ class Memory:
     def commits(self, room: str) -> OwnCommits:
         with self._lock:
             kept = self._store.get(f"sent {room}", "").split()
-        return OwnCommits(kept, forgotten=_FORGOTTEN in kept)
+        return OwnCommits([each for each in kept if each != _FORGOTTEN], forgotten=_FORGOTTEN in kept)
 
     def keep_commit(self, room: str, commit: str) -> None:
         name = f"sent {room}"

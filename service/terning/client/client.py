@@ -343,6 +343,10 @@ class Terning:
             segment(room)
         )
 
+    def sent_commits(self, room: str) -> dict[str, Any]:
+        """For `verify`, the starts of this client's own `commits` in a room, and if some are `forgotten`."""
+        return self._checker.memory.commits(segment(room))._asdict()
+
     # Rooms and players. Nothing here is signed, so these responses are the server's word.
 
     def create_room(

@@ -16,7 +16,7 @@ from terning.tlog.notes import VerifierKey
 from terning.verify.evidence import Evidence
 from terning.verify.files import check_evidence, evidence_in, evidence_of
 from terning.verify.remote import Address, FetchError, RoomEnd, check_log_extends, fetch
-from terning.verify.report import OwnCommits, Report, Verdict
+from terning.verify.report import COMMIT_DIGITS, OwnCommits, Report, Verdict
 
 # The JSON itself, the path of a file, an open file, or a parsed roll.
 Source: TypeAlias = str | bytes | PathLike[str] | IO[str] | IO[bytes] | Mapping[str, Any]
@@ -135,7 +135,7 @@ def _as_own(commits: Iterable[str] | None) -> OwnCommits | None:
     if commits is None:
         return None
     plain = [commit.strip().lower() for commit in commits]
-    if not all(re.fullmatch("[0-9a-f]{64}", commit) for commit in plain):
+    if not all(re.fullmatch("[0-9a-f]+", commit) and len(commit) in (64, COMMIT_DIGITS) for commit in plain):
         raise ValueError("commits is a list, and each is 64 hex digits.")
     return OwnCommits(plain)
 
