@@ -153,3 +153,9 @@ def test_voids_that_race_the_last_seed_on_two_nodes_end_as_one_of_the_two(app, t
             (["void"], [200, 200, 409, 409]),
             (["finish"], [409, 409, 200, 200]),
         )
+
+
+def test_a_second_reroll_names_the_open_one_that_can_be_voided(owner):
+    first = owner.roll("2d6")
+    stuck = owner.reroll(first, client_commits=commits(new_seeds()))
+    assert expect(owner.post(f"/v1/rolls/{first['id']}/reroll"), 409)["roll"] == stuck["id"]

@@ -121,7 +121,7 @@ def test_a_client_goes_on_while_its_key_signs_and_then_says_what_to_do(either_cl
             honest.node = app.start()
 
         rekey()
-        assert dice.reroll(first, hold=[0])["throw"] == 2
+        second = dice.reroll(first, hold=[0])
         assert (summary(dice.verify_room(owner.room))["mine"], dice.log_key()) == (2, old)
         rekey("--leaked")
         for call in (dice.verify_room, lambda room: dice.get_roll(first["id"])):
@@ -130,6 +130,7 @@ def test_a_client_goes_on_while_its_key_signs_and_then_says_what_to_do(either_cl
         dice.forget_key()
         assert summary(dice.verify_room(owner.room))["mine"] == 2
         assert dice.log_key() != old
+        assert dice.reroll(second, hold=[0])["throw"] == 3
 
 
 @pytest.mark.parametrize("is_given", [False, True])

@@ -53,6 +53,18 @@ export class Throws {
     return this.http.json("GET", path`/v1/rolls/${id}`, { signal });
   }
 
+  /**
+   * A roll that the caller has kept, fetched again if it is from before a change of key. It must be the same.
+   * @type {(kept: Roll, signal?: AbortSignal) => Promise<Roll>}
+   */
+  async signedAnew(kept, signal) {
+    const [key, receipt] = [await this.witness.key(signal), kept?.records?.[0]?.receipt];
+    if (!receipt || (await key.open(receipt).catch(() => false))) return kept;
+    const roll = await this.fetchRoll(kept.id, signal);
+    if (!beginAlike(roll, kept)) throw new ContradictionError(receipt, kept.room);
+    return roll;
+  }
+
   /** @type {(room: string, request: RollRequest, options: RollOptions) => Promise<Agreement>} */
   async agreeOnRoll(room, request, { canonical, signal }) {
     return rollAgreement(
@@ -85,7 +97,7 @@ export class Throws {
   async agreeOnReroll(parent, request, { signal }) {
     // A roll that was hidden or open may have been revealed or finished since.
     const stands = typeof parent !== "string" && !parent.hidden && parent.status === "done";
-    const roll = stands ? parent : await this.fetchRoll(idOf(parent), signal);
+    const roll = await (stands ? this.signedAnew(parent, signal) : this.fetchRoll(idOf(parent), signal));
     const same = roll.id === idOf(parent) && (typeof parent === "string" || beginAlike(roll, parent));
     carrying(roll, () => ensure(same, "pledge", "the server sent another roll than the one to reroll"));
     const checked = await this.witness.check(roll, this.http, { signal });
@@ -180,7 +192,8 @@ export class Throws {
    * agreement, since it was held to one when it was made.
    * @type {(pledge: Pledge, agreement: Agreement | null, signal?: AbortSignal) => Promise<Pledge>}
    */
-  async bind({ roll, seed }, agreement, signal) {
+  async bind({ roll: given, seed }, agreement, signal) {
+    const roll = agreement ? given : await this.signedAnew(given, signal);
     const commit = await commitTo(seed);
     const checked = await this.accept(roll, agreement ?? {}, signal);
     const promised = checked.life.settings?.client_commits?.includes(commit);

@@ -159,7 +159,7 @@ def restore(file: IO[bytes] | None, in_place: bool, lost_key: bool, trust_unseen
     else:
         click.echo("A restore entry in the log admits that changes may have been lost.")
     if restored.admitted:
-        click.echo("Repeat any erasures and revocations made since the backup: they are not in it.")
+        click.echo("Repeat any erasures and revocations made since the backup, and any voids: it lacks them.")
     if restored.paused_webhooks:
         click.echo(
             f"Paused {counted(restored.paused_webhooks, 'webhook')}, so that a trial copy posts to no real "

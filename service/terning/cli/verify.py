@@ -18,7 +18,7 @@ from terning.records.strict_json import ENCODING
 from terning.tlog.notes import VerifierKey
 from terning.verify import sources
 from terning.verify.remote import Address
-from terning.verify.report import Report, Verdict
+from terning.verify.report import COMMIT_DIGITS, Report, Verdict
 
 _STDIN = "-"
 _LONGEST_KEY = 4096
@@ -48,7 +48,7 @@ def _read_commits(
     try:
         for number, line in enumerate(file, 1):
             for run in _LONG_HEX.findall(line):
-                if len(run) != 64:
+                if len(run) not in (64, COMMIT_DIGITS):
                     raise click.BadParameter(f"line {number} has {len(run)} hex digits, and a commit has 64")
                 commits.append(run)
     except UnicodeDecodeError:

@@ -4,6 +4,7 @@ import secrets
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from http import HTTPStatus
@@ -27,7 +28,7 @@ from terning.client.transport import Transport, new_idempotency_key, resumable, 
 from terning.dice.bands import Band, make_band, read_band
 from terning.dice.stream import SEED_BYTES, client_commit
 from terning.records.kinds import OpenBody, SeedBody, VoidBody
-from terning.verify import CheckedRoll
+from terning.verify import AuditError, CheckedRoll
 
 _CONCURRENT_FINISHES = 6
 
@@ -153,7 +154,7 @@ class TwoStep:
             raise
 
     def expected_reroll(self, parent: Roll | str, request: RerollRequest) -> Expected:
-        roll, checked = self._load(parent)
+        roll, checked = self._load(self._signed_anew(parent))
         with with_evidence(roll):
             return Expected.of_reroll(roll["room"], checked, roll["hidden"], request)
 
@@ -235,7 +236,7 @@ class TwoStep:
 
     def throw_ticket(self, roll: Roll | str, seed: str) -> ThrownRoll:
         """Finish a roll that holds the commit to this seed, whatever its settings."""
-        roll, checked = self._load(roll)
+        roll, checked = self._load(self._signed_anew(roll))
         with with_evidence(roll):
             pledge = self._bind(roll, checked, seed)
         return self.finish(pledge, [seed])
@@ -319,6 +320,19 @@ class TwoStep:
                 if verified.records[0].entry != entry_of(pledged):
                     raise contradiction(room, pledged)
                 _refuse_void(roll, verified, [pledge["seed"], *seeds])
+
+    def _signed_anew(self, kept: Roll | str) -> Roll | str:
+        """A roll that the caller has kept, fetched again if it is from before a change of key."""
+        if isinstance(kept, str):
+            return kept
+        receipt = kept["records"][0]["receipt"]
+        with suppress(AuditError):
+            self.checker.key.open(receipt)
+            return kept
+        roll, checked = self._load(kept["id"])
+        if checked.records[0].entry != entry_of(receipt):
+            raise contradiction(roll["room"], receipt)
+        return roll
 
     def _load(self, roll: Roll | str) -> tuple[Roll, CheckedRoll]:
         """Verify a roll, or fetch one by id. One at hand is not fetched, or the server could show another."""

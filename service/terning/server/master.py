@@ -37,7 +37,9 @@ _log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
-    RateLimiter(settings)  # Refuses a bad storage setting here, in one line, and not in each worker.
+    # Refuses a bad storage once, and not in each worker. That in memory has a timer, which a fork breaks.
+    if settings.rate_limit_storage != "memory://":
+        RateLimiter(settings)
     listener = _listen(host, port)
     # Closed before the fork, or the workers would share its connections.
     with closing(open_database(settings.database_url)) as database:

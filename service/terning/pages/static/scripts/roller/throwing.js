@@ -4,7 +4,6 @@
 /** @import { Attempt, Order, Outcome, Thrown } from "../types.js" */
 
 import {
-  ContradictionError,
   canCheck,
   commitTo,
   heldFaces,
@@ -12,8 +11,6 @@ import {
   newIdempotencyKey,
   newSeed,
   rollDice,
-  textOf,
-  VerifierKey,
 } from "../lib/client.js";
 import { Failure, failedCheck, refusedWith } from "../lib/problems.js";
 import { t } from "../lib/words.js";
@@ -83,10 +80,7 @@ export async function record(attempt, seat, save) {
     return { order, roll: await inOneStep(attempt, seat), mark: blind ? "hidden" : "unchecked" };
 
   // Once the seed has left, only the pledge from before that moment is worth anything.
-  const { pledge } = attempt;
-  attempt.pledge = pledge
-    ? { ...pledge, roll: await signedAnew(pledge.roll, seat.client) }
-    : await takePledge(attempt, seat);
+  attempt.pledge ??= await takePledge(attempt, seat);
   save();
   const open = /** @type {Thrown} */ (attempt.pledge.roll);
   if (order.ticket && !cancel) return { order, roll: open, mark: "checked" };
@@ -101,21 +95,6 @@ export async function record(attempt, seat, save) {
     if (!failedCheck(error)) throw error;
     return { order, roll: open, mark: "failed" };
   }
-}
-
-/**
- * A roll that the page has kept, fetched again if it is from before a change of key. It must be the same roll.
- * @param {Roll} kept
- * @param {Client} client
- */
-async function signedAnew(kept, client) {
-  const key = await VerifierKey.read(await client.logKey());
-  const { receipt } = kept.records[0];
-  if (await key.open(receipt).catch(() => false)) return kept;
-  const fetched = await client.getRoll(kept.id);
-  if (textOf(fetched.records[0].receipt) !== textOf(receipt))
-    throw new ContradictionError(receipt, kept.room);
-  return fetched;
 }
 
 /**
@@ -149,7 +128,7 @@ function inOneStep({ order, key }, { client, room }) {
  * @param {Seat} seat
  */
 async function takePledge({ order, key, seed }, { client, room }) {
-  const parent = order.parent ? await signedAnew(/** @type {Roll} */ (order.parent), client) : undefined;
+  const parent = /** @type {Roll | undefined} */ (order.parent ?? undefined);
   const request = { ...requestOf(order), client_commits: [await commitTo(seed)] };
   const options = { idempotencyKey: key, canonical: order.setup.notation };
   try {
