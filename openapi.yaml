@@ -95,6 +95,29 @@ paths:
       - token: []
       parameters:
       - in: query
+        name: player
+        description: Only rolls with this name.
+        schema:
+          type: string
+          maxLength: 80
+        required: false
+      - in: query
+        name: since
+        description: Only rolls at this time or later. A bare day is one in UTC.
+        schema:
+          type: string
+          examples:
+          - '2026-01-05'
+        required: false
+      - in: query
+        name: until
+        description: Only rolls at this time or earlier.
+        schema:
+          type: string
+          examples:
+          - '2036-01-05T18:30:00Z'
+        required: false
+      - in: query
         name: stubs
         description: Give only stubs of hidden rolls, whatever your token, so that you can pass this on.
         schema:
@@ -136,13 +159,6 @@ paths:
           maximum: 9007199254740991
         required: false
       - in: query
-        name: player
-        description: Only rolls with this name.
-        schema:
-          type: string
-          maxLength: 80
-        required: false
-      - in: query
         name: ref
         description: Only the roll with this `ref`, and then any void ones, whatever the `order`.
         schema:
@@ -158,22 +174,6 @@ paths:
           - open
           - done
           - void
-        required: false
-      - in: query
-        name: since
-        description: Only rolls at this time or later. A bare day is one in UTC.
-        schema:
-          type: string
-          examples:
-          - '2026-01-05'
-        required: false
-      - in: query
-        name: until
-        description: Only rolls at this time or earlier.
-        schema:
-          type: string
-          examples:
-          - '2036-01-05T18:30:00Z'
         required: false
       responses:
         '200':
@@ -291,6 +291,29 @@ paths:
         example: lobby
         required: true
       - in: query
+        name: player
+        description: Only rolls with this name.
+        schema:
+          type: string
+          maxLength: 80
+        required: false
+      - in: query
+        name: since
+        description: Only rolls at this time or later. A bare day is one in UTC.
+        schema:
+          type: string
+          examples:
+          - '2026-01-05'
+        required: false
+      - in: query
+        name: until
+        description: Only rolls at this time or earlier.
+        schema:
+          type: string
+          examples:
+          - '2036-01-05T18:30:00Z'
+        required: false
+      - in: query
         name: stubs
         description: Give only stubs of hidden rolls, whatever your token, so that you can pass this on.
         schema:
@@ -332,13 +355,6 @@ paths:
           maximum: 9007199254740991
         required: false
       - in: query
-        name: player
-        description: Only rolls with this name.
-        schema:
-          type: string
-          maxLength: 80
-        required: false
-      - in: query
         name: ref
         description: Only the roll with this `ref`, and then any void ones, whatever the `order`.
         schema:
@@ -354,22 +370,6 @@ paths:
           - open
           - done
           - void
-        required: false
-      - in: query
-        name: since
-        description: Only rolls at this time or later. A bare day is one in UTC.
-        schema:
-          type: string
-          examples:
-          - '2026-01-05'
-        required: false
-      - in: query
-        name: until
-        description: Only rolls at this time or earlier.
-        schema:
-          type: string
-          examples:
-          - '2036-01-05T18:30:00Z'
         required: false
       responses:
         '200':
@@ -901,6 +901,55 @@ paths:
           $ref: '#/components/responses/rate-limited'
         '503':
           $ref: '#/components/responses/unavailable'
+  /v1/rolls/{id}/marks:
+    get:
+      operationId: get_marks
+      tags:
+      - rolls
+      summary: Get what happened to each die
+      description: This is for a roll of up to 1,000 dice. `exploded` earned a die, and `added` is one that was
+        earned.
+      security:
+      - {}
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: A roll's id.
+        schema:
+          type: string
+        example: 9tQ2xk7VbN4mR8cW1pLs5A
+        required: true
+      responses:
+        '200':
+          description: OK
+          headers:
+            RateLimit:
+              $ref: '#/components/headers/RateLimit'
+            RateLimit-Policy:
+              $ref: '#/components/headers/RateLimit-Policy'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Marks'
+        '400':
+          $ref: '#/components/responses/malformed'
+        '401':
+          $ref: '#/components/responses/unauthenticated'
+        '403':
+          $ref: '#/components/responses/forbidden'
+        '404':
+          $ref: '#/components/responses/not-found'
+        '409':
+          $ref: '#/components/responses/conflict'
+        '410':
+          $ref: '#/components/responses/gone'
+        '422':
+          $ref: '#/components/responses/invalid'
+        '429':
+          $ref: '#/components/responses/rate-limited'
+        '503':
+          $ref: '#/components/responses/unavailable'
   /v1/rolls/{id}/table:
     get:
       operationId: get_table
@@ -908,7 +957,8 @@ paths:
       - rolls
       summary: Get a roll as a table
       description: A row for each round and a column for each die, or with `format=text` lines such as `3 + 4 =
-        7`. `markdown` and `bbcode` give one line of plain text to paste in a forum, with a link to the roll's page.
+        7`. `markdown`, `bbcode` and the unformatted `line` give one line for a forum or a chat, with a link to
+        the roll's page.
       security:
       - {}
       - token: []
@@ -943,6 +993,7 @@ paths:
           - text
           - markdown
           - bbcode
+          - line
         required: false
       responses:
         '200':
@@ -1097,9 +1148,9 @@ paths:
       operationId: get_stats
       tags:
       - history
-      summary: Count how often each face has come up
+      summary: Count how often each face has come up, and how lucky that was
       description: Every face counts once, when it was thrown, also if it was then dropped or rerolled. Hidden rolls
-        count only for the owner.
+        count only for the owner, and never with `since`, `until` or `unnamed`.
       security:
       - {}
       - token: []
@@ -1112,12 +1163,6 @@ paths:
         example: lobby
         required: true
       - in: query
-        name: players
-        description: Also list the names that have rolled in the room.
-        schema:
-          type: boolean
-        required: false
-      - in: query
         name: player
         description: Only rolls with this name.
         schema:
@@ -1125,12 +1170,40 @@ paths:
           maxLength: 80
         required: false
       - in: query
+        name: since
+        description: Only rolls at this time or later. A bare day is one in UTC.
+        schema:
+          type: string
+          examples:
+          - '2026-01-05'
+        required: false
+      - in: query
+        name: until
+        description: Only rolls at this time or earlier.
+        schema:
+          type: string
+          examples:
+          - '2036-01-05T18:30:00Z'
+        required: false
+      - in: query
+        name: unnamed
+        description: 'Only rolls with no name and no erased text: the game master''s own dice.'
+        schema:
+          type: boolean
+        required: false
+      - in: query
         name: sides
-        description: Only this die. One response lists at most 100,000 faces.
+        description: Only this die. At most 100,000 faces are listed.
         schema:
           type: integer
           minimum: 2
           maximum: 10000
+        required: false
+      - in: query
+        name: players
+        description: Also list the names that have rolled in the room.
+        schema:
+          type: boolean
         required: false
       responses:
         '200':
@@ -1154,6 +1227,76 @@ paths:
           $ref: '#/components/responses/not-found'
         '410':
           $ref: '#/components/responses/gone'
+        '422':
+          $ref: '#/components/responses/invalid'
+        '429':
+          $ref: '#/components/responses/rate-limited'
+        '503':
+          $ref: '#/components/responses/unavailable'
+  /v1/stats:
+    get:
+      operationId: get_site_stats
+      tags:
+      - history
+      summary: Count the same over all of a site's rooms, without their hidden rolls
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: player
+        description: Only rolls with this name.
+        schema:
+          type: string
+          maxLength: 80
+        required: false
+      - in: query
+        name: since
+        description: Only rolls at this time or later. A bare day is one in UTC.
+        schema:
+          type: string
+          examples:
+          - '2026-01-05'
+        required: false
+      - in: query
+        name: until
+        description: Only rolls at this time or earlier.
+        schema:
+          type: string
+          examples:
+          - '2036-01-05T18:30:00Z'
+        required: false
+      - in: query
+        name: unnamed
+        description: 'Only rolls with no name and no erased text: the game master''s own dice.'
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: sides
+        description: Only this die. At most 100,000 faces are listed.
+        schema:
+          type: integer
+          minimum: 2
+          maximum: 10000
+        required: false
+      responses:
+        '200':
+          description: OK
+          headers:
+            RateLimit:
+              $ref: '#/components/headers/RateLimit'
+            RateLimit-Policy:
+              $ref: '#/components/headers/RateLimit-Policy'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stats'
+        '400':
+          $ref: '#/components/responses/malformed'
+        '401':
+          $ref: '#/components/responses/unauthenticated'
+        '403':
+          $ref: '#/components/responses/forbidden'
         '422':
           $ref: '#/components/responses/invalid'
         '429':
@@ -3617,6 +3760,88 @@ components:
           lswt5TpFZQsvd9M6mgNfRaXqVDsji37pPdNSumVx2fk=
 
           — terning/3f9a1c0b7d2e4a58 Q3MDicHOamd8zvF6rvPNtW69ZBemxumYW/rhogUX5ga8ZkJCEDJXH7CX3knjiuBoiDKoD3z4k5LKw8fNzRU7rEJoWwk=
+    MarkedDie:
+      type: object
+      properties:
+        value:
+          type: integer
+          description: What it shows.
+          examples:
+          - 6
+        sides:
+          type: integer
+          description: A Fate die has 3.
+          examples:
+          - 6
+        marks:
+          type: array
+          description: Any of `dropped`, `held`, `rerolled`, `exploded`, `added`, `success`, `failure`, `subtracted`.
+          examples:
+          - - exploded
+          items:
+            type: string
+        name:
+          type:
+          - string
+          - 'null'
+          description: Of the face that it shows, where faces have names.
+          examples:
+          - null
+        counting:
+          type: boolean
+          description: True for a die of a rolled count, which is not added.
+          examples:
+          - true
+      required:
+      - marks
+      - name
+      - sides
+      - value
+      examples:
+      - value: 6
+        sides: 6
+        marks:
+        - exploded
+        name: null
+    MarkedRound:
+      type: object
+      properties:
+        dice:
+          type: array
+          description: In the order of the round's `dice`.
+          items:
+            $ref: '#/components/schemas/MarkedDie'
+        total:
+          type: integer
+          description: The value of the whole notation. A test is 1 if it passed, and else 0.
+          examples:
+          - 1
+        tested:
+          type: integer
+          description: What a test held against its target.
+          examples:
+          - 17
+      required:
+      - dice
+      - total
+      examples:
+      - dice:
+        - value: 6
+          sides: 6
+          marks:
+          - exploded
+          name: null
+        total: 1
+    Marks:
+      type: object
+      properties:
+        rounds:
+          type: array
+          description: One for each of the roll's `results`.
+          items:
+            $ref: '#/components/schemas/MarkedRound'
+      required:
+      - rounds
     Frequency:
       type: object
       properties:
@@ -3844,6 +4069,16 @@ components:
           description: How many faces were thrown. A held die is not thrown again.
           examples:
           - 60
+        mean:
+          type: number
+          description: Their mean. A Fate die's faces are -1, 0 and 1.
+          examples:
+          - 3.517
+        percentile:
+          type: number
+          description: The percentage of fair players who throw a lower sum, with half of the ties.
+          examples:
+          - 53.0
         faces:
           type:
           - array
@@ -3884,11 +4119,15 @@ components:
       - chi_square
       - count
       - faces
+      - mean
+      - percentile
       - sides
       - verdict
       examples:
       - sides: 6
         count: 60
+        mean: 3.517
+        percentile: 53.0
         faces:
         - 9
         - 12
@@ -3901,6 +4140,51 @@ components:
           degrees_of_freedom: 5
           p_value: 0.963
         verdict: consistent
+    Doubles:
+      type: object
+      properties:
+        sides:
+          type: integer
+          description: The size of die.
+          examples:
+          - 6
+        fate:
+          type: boolean
+          description: True for Fate dice, whose faces are minus, blank and plus.
+          examples:
+          - true
+        throws:
+          type: integer
+          description: The rounds in which just two such dice were thrown afresh.
+          examples:
+          - 30
+        count:
+          type: integer
+          description: In how many their first faces were alike.
+          examples:
+          - 5
+        expected:
+          type: number
+          description: In how many they would be, on average.
+          examples:
+          - 5.0
+        percentile:
+          type: number
+          description: The percentage of fair players who get fewer, with half of the ties.
+          examples:
+          - 52.04
+      required:
+      - count
+      - expected
+      - percentile
+      - sides
+      - throws
+      examples:
+      - sides: 6
+        throws: 30
+        count: 5
+        expected: 5.0
+        percentile: 52.04
     Stats:
       type: object
       properties:
@@ -3909,6 +4193,11 @@ components:
           description: Smallest die first.
           items:
             $ref: '#/components/schemas/DieStats'
+        doubles:
+          type: array
+          description: For each die that has been thrown in pairs.
+          items:
+            $ref: '#/components/schemas/Doubles'
         players:
           type: array
           description: 'When asked for: the names that have rolled here, up to 1,000.'
@@ -3916,10 +4205,13 @@ components:
             type: string
       required:
       - dice
+      - doubles
       examples:
       - dice:
         - sides: 6
           count: 60
+          mean: 3.517
+          percentile: 53.0
           faces:
           - 9
           - 12
@@ -3932,6 +4224,12 @@ components:
             degrees_of_freedom: 5
             p_value: 0.963
           verdict: consistent
+        doubles:
+        - sides: 6
+          throws: 30
+          count: 5
+          expected: 5.0
+          percentile: 52.04
     NewRoom:
       type: object
       properties:
@@ -4174,6 +4472,11 @@ components:
         you:
           description: Who is asking.
           $ref: '#/components/schemas/Visitor'
+        has_players:
+          type: boolean
+          description: True once it has had a player.
+          examples:
+          - true
       required:
       - created_at
       - id

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,43 @@ def test_a_checked_yatzy_turn_takes_under_30_lines(sqlite_server, name):
     assert {(roll["player"], roll["by"], roll["max_throws"]) for roll in history} == {("Red", "owner", 3)}
     assert "two-step roll" in invoke(sqlite_server, *arguments).stdout
     assert len((EXAMPLES / name).read_text().splitlines()) < 30
+
+
+@pytest.mark.parametrize(
+    ("language", "exchanges"),
+    [
+        (
+            "en",
+            {
+                "/r 1d20+5>=15": [r"Anna: 1d20\+5\\>=15 → \d+ → \*\*\d+, (success|failure)\*\* LINK"],
+                "1d20 # hit; 2d6 # harm": ["Anna, hit: 1d20 → .* LINK", "Anna, harm: 2d6 → .* LINK"],
+                "1d4, 1d6": ["Anna: 1d4 → .* LINK", "Anna: 1d6 → .* LINK"],
+                "1d97; /gmroll 1d97 # ambush": [r"\*\*Only the game master sees [a-z .]*\*\* LINK"] * 2,
+                "1d6 # @everyone **x**": [r"Anna, @\u200beveryone \\\*\\\*x\\\*\\\*: 1d6 → .* LINK"],
+                "1d20 adv [@here]": [r"These words name a rule[^@]*(@\u200b[^@]*)*"],
+                "1d20+5 x2": [r"x may repeat.* «1d20\+5; 1d20\+5»\? «.*»\?"],
+                "": ["[^→]+"],
+                ";".join(["d6"] * 101): [".*100.*"],
+            },
+        ),
+        (
+            "da",
+            {
+                "slå 8T10>=8": [r"Anna: .* \*\*\d succes(er)?\*\* LINK"],
+                "2T6>=6": [r".*terninger.* «.*»\? «.*»\?"],
+            },
+        ),
+    ],
+)
+def test_a_bot_of_under_30_lines_answers_or_asks_back(sqlite_server, language, exchanges):
+    bot, typed = EXAMPLES / "bot.py", "".join(f"{text}\n" for text in exchanges)
+    replies = run(
+        sys.executable, bot, sqlite_server.url, sqlite_server.key, language, input=typed
+    ).splitlines()
+    link = rf"\(\[[\w .]+\]\({sqlite_server.url}/r/[\w-]+\)\)"
+    for reply, pattern in zip(replies, chain(*exchanges.values()), strict=True):
+        assert re.fullmatch(pattern.replace("LINK", link), reply), reply
+    assert len(bot.read_text().splitlines()) < 30
 
 
 def test_two_players_duel_in_turn_with_seeds_that_only_they_hold(sqlite_server, tmp_path):

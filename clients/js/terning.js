@@ -3,6 +3,7 @@
 export { landed } from "./bands.js";
 export { Terning } from "./client/client.js";
 export { storageMemory } from "./client/storage.js";
+export { marks } from "./dice/marks.js";
 export { heldFaces, rollDice } from "./dice/roller.js";
 export { commitTo, newSeed } from "./dice/stream.js";
 export {
@@ -14,5 +15,6 @@ export {
   TerningError,
   VoidError,
 } from "./errors.js";
+export { escapeText, line } from "./line.js";
 export { canCheck } from "./log/notes.js";
 export { verify } from "./verify/verify.js";

@@ -48,20 +48,11 @@ def test_each_outlet_tells_the_same_roll(sqlite_app, owner, notation, rounds):
         assert [int(row["total"]) for row in rows_of(owner.get(table, format="csv"))] == totals
     lines = owner.get(f"{path}/table", format="text").text.splitlines()
     assert [int(line.rpartition(" = ")[2]) for line in lines] == totals
-    assert all(line.startswith(f"{notation}: [") != ("{" in notation) for line in lines)
-    assert f"[b]{totals[0]}, {totals[1]}, " in owner.get(f"{path}/table", format="bbcode").text
+    assert all(line.startswith(f"{notation}: ") == ("alike" in notation) for line in lines)
+    forum = owner.get(f"{path}/table", format="bbcode").text
+    assert (f"[b]{', '.join(map(str, totals))}[/b]" if rounds == 40 else " on average[/b]") in forum
     assert verify(sqlite_app, export(owner, owner.room))
     sqlite_app.run("audit")
-
-
-def test_the_dice_of_a_count_come_first_and_are_not_subtracted(owner):
-    roll = owner.roll("50-(1d4)d6")
-    [count, *dice] = roll["results"][0]["dice"]
-    listed = ", ".join([str(count), *(str(-die) for die in dice)])
-    assert (
-        f"→ {listed} → [b]{50 - sum(dice)}[/b]"
-        in owner.get(f"/v1/rolls/{roll['id']}/table", format="bbcode").text
-    )
 
 
 @pytest.mark.parametrize("notation", ["5d{0,0,-1,7}", "alike(5d6)"])

@@ -267,7 +267,8 @@ def test_tables_and_forum_text_give_the_names(sqlite_app, rounds):
     frequencies = rows_of(owner.get(f"{path}/frequencies", format="csv"))
     assert [row["landed"] for row in frequencies] == list(map(name_of, range(2, 13)))
     assert f"= {total} → {name_of(total)}\n" in owner.get(f"{path}/table", format="text").text
-    assert f"[b]{name_of(total)} ({total})" in owner.get(f"{path}/table", format="bbcode").text
+    outcome = "too many to list" if rounds > 500 else f"{name_of(total)} ({total})"
+    assert f"[b]{outcome}" in owner.get(f"{path}/table", format="bbcode").text
 
 
 def test_a_name_stays_text_in_a_spreadsheet_a_page_and_a_forum(sqlite_app):

@@ -40,7 +40,7 @@ def test_a_link_to_a_roll_shows_its_turn_and_nothing_else(app, api):
     second, third = (second := owner.reroll(first, 0)), owner.reroll(second, 0)
     after = owner.roll(player="Zqxjkv after")
 
-    parts = ("", "/proof", "/frequencies", *(f"/table?format={format}" for format in TABLE_FORMATS))
+    parts = ("", "/proof", "/marks", "/frequencies", *(f"/table?format={format}" for format in TABLE_FORMATS))
     answers = [api.get(f"/v1/rolls/{second['id']}{part}") for part in parts]
     answers += [api.get(roll["url"]) for roll in (first, second, third)] + [api.get(f"/rooms/{owner.room}")]
     assert all(answer.ok for answer in answers)

@@ -72,6 +72,7 @@ SETUPS = [
     ("100d{0,0,1,1,1000000}", 9),
     ("alike(100d6)", 9),
     ("(1d100)d6", 9),
+    ("{1d6,1d8}kh1+2>=5", 400),
     *random_setups(random.Random(12)),
 ]
 HOLDABLE = sorted({notation for notation, _ in SETUPS if dice.parse(notation).holdable})
@@ -191,6 +192,8 @@ def test_no_route_does_a_costly_rolls_work_cheaply(ledger, owner, notation, roun
     if rounds > 1 or notation not in HOLDABLE:
         check("a refused reroll", owner, lambda payer: expect(payer.post(f"{of_roll}/reroll", hold=[0]), 422))
     tables = [f"{of_roll}/table?format={format}" for format in TABLE_FORMATS[1:4]]
+    if sum(len(result["dice"]) for result in owner.read(of_roll)["results"]) <= 1000:
+        tables.append(f"{of_roll}/marks")
     ledger.check_reading(owner, of_roll, f"{of_roll}/proof", f"/r/{roll['id']}", *tables)
     ledger.check_room(owner, entries=6)
     check("erasing a turn", owner, lambda payer: payer.erase(roll=roll["id"]))
@@ -357,13 +360,24 @@ def test_no_price_tells_a_stranger_how_large_a_hidden_roll_is(metered):
             with Listener(payer, owner.room, -1) as listener:
                 return list(itertools.islice(listener, 8))
 
-        parts = ("rolls", "rolls?format=csv", "rolls?player=Red", "export", "stats")
+        parts = ("rolls", "rolls?format=csv", "rolls?player=Red", "export", "stats", "stats?unnamed=true")
         paths = [f"/rooms/{owner.room}", *(f"{owner.path}/{part}" for part in parts)]
         requests = [listen, *(partial(Payer.get, path=path) for path in paths)]
         return [price(Member(owner.url, None, owner.room), request) for request in requests]
 
     small = prices(notation="1d6")
     assert prices(notation="1d6", rounds=10_000) == prices(notation="1000d100rr<=99") == small
+
+
+def test_no_price_of_statistics_tells_a_stranger_a_hidden_name(owner):
+    for _ in range(12):
+        owner.batch(*[{"notation": "1d6", "player": "Boss", "hidden": True}] * 100)
+    stranger = Member(owner.url, None, owner.room)
+    asking = (
+        partial(Payer.get, path=f"{owner.path}/stats", player=name, players=True)
+        for name in ("Nobody", "Boss", "Boss", "Another")
+    )
+    assert len({price(stranger, request) for request in asking}) == 1
 
 
 def test_a_listener_pays_for_every_event_however_few_come_at_a_time(owner):

@@ -38,6 +38,7 @@ def test_exploded_dice_shift_no_other_terms_column(owner):
     [
         ("2d6", "{0} + {1} = {total}"),
         ("1d6-1d4-5", "{0} - {1} - 5 = {total}"),
+        ("1d{12,12}+5>=15", "12 + 5 = 17, success"),
         ("2d6*10", "2d6*10: [{0}, {1}] = {total}"),
         ("2d20kh1+2", "{high} + 2 = {total} (dropped: {low})"),
     ],

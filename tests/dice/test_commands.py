@@ -35,12 +35,13 @@ def test_the_real_command_needs_no_server_and_records_nothing(command, tmp_path)
     [
         (["3d{0,1,5}"], "3d{0,1,5}: [1 0 0] = 1\n"),
         (["alike(5d6)"], "alike(5d6): [2 4 1 3 1] = 2\n"),
-        (["(1d6-2+1)d2!"], "(1d6-2+1)d2!: [2] [2 !1] = 3\n"),
-        (["(1d2/3+1d3-1)d6"], "(1d2/3+1d3-1)d6: [2] [1] [] = 0\n"),
+        (["(1d6-2+1)d2!"], "(1d6-2+1)d2!: for the count: 2 → [2! 1] = 3\n"),
+        (["(1d2/3+1d3-1)d6"], "(1d2/3+1d3-1)d6: for the count: 2, 1 → [] = 0\n"),
         (["4d6kh3", "--rounds", "2"], "4d6kh3: [2 4 (1) 3] = 9\n4d6kh3: [(1) 4 3 5] = 12\n"),
-        (["3d4!"], "3d4!: [2 4 1 !1] = 8\n"),
-        (["3d6ro1+1d6 # Fire"], "3d6ro1+1d6 (Fire): [2 4 3{1,3}] [1] = 10\n"),
-        (["-2d6kh1"], "-2d6kh1: [(2) 4] = -4\n"),
+        (["1d6+15>=15"], "1d6+15>=15: [2] = 17, success\n"),
+        (["3d4!"], "3d4!: [2 4! 1 1] = 8\n"),
+        (["3d6ro1+1d6 # Fire"], "3d6ro1+1d6 (Fire): [2 4 3↻{1,3}] [1] = 10\n"),
+        (["-2d6kh1"], "-2d6kh1: [(-2) -4] = -4\n"),
         (["2d6", "-H", "-1"], "2d6dh1-1: [2 (4)] = 1\n"),
     ],
 )
@@ -107,7 +108,7 @@ def test_a_dialect_and_an_explanation():
 
     assert run("roll", *words, "--explain").output.splitlines() == [
         "Throw three six-sided dice, and count those that show 3 or more.",
-        "3d6>=3: [2 4 1] = 1",
+        "3d6>=3: [2 4✓ 1] = 1 success",
     ]
     assert json.loads(run("roll", *words, "--explain", "--lang=da", "--json").output)[
         "explanation"

@@ -8,9 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from terning import dice
-from terning.api.formats import marks
-from terning.api.formats import text as spelling
-from terning.dice import fit
+from terning.dice import fit, marks
+from terning.dice import line as spelling
 from terning.words import LANGUAGES
 
 DATA = Path(__file__).parents[1] / "data"
@@ -54,35 +53,49 @@ def test_the_scripts_read_a_notation_and_its_dice_as_the_server_does(visit):
         return rolls.map(roll => [
             shape.written(roll.notation),
             shape.modifierOf(parse(roll.notation).tree),
-            shape.countsSuccesses(parse(roll.notation).tree),
             roll.results.map(round => diceOf(roll, round).map(die => die.marks)),
         ]);
     }"""
     rolls = [thrown(notation, rounds=4) for notation in NOTATIONS if signed(notation).dice <= 20]
     answers = json.loads(visit("/?lang=nb").run("dice/shape.js", in_text(read), json.dumps(rolls)))
-    for roll, (written, modifier, counts, marked) in zip(rolls, answers, strict=True):
+    for roll, (written, modifier, marked) in zip(rolls, answers, strict=True):
         notation = signed(roll["notation"])
         assert written == spelling.written(LANGUAGES["nb"], notation.canonical)
         assert signed(written).canonical == notation.canonical
-        assert (modifier, counts) == (
-            marks.modifier_of(notation._tree),
-            marks.counts_successes(notation._tree),
-        )
-        for result, theirs in zip(roll["results"], marked, strict=True):
-            ours = list(marks.marked_dice(roll, result))
-            assert theirs == [die.marks for die in ours], notation
+        assert modifier == marks.modifier_of(notation._tree)
+        for ours, theirs in zip(marks.marked_rounds(notation._tree, roll["results"]), marked, strict=True):
+            assert theirs == [die.marks for die in ours.dice], notation
             if modifier is not None:
-                counted = [die.signed_value for die in ours if "dropped" not in die.marks]
-                assert sum(counted) + modifier == result["total"], notation
+                assert sum(ours.addends) + modifier == (ours.total if ours.tested is None else ours.tested)
 
 
 @pytest.mark.parametrize("notation", ["5d10!>=8", "4d4!o", "4d4!p", "4d4ro4!", "3d4rr1!min3"])
 def test_each_die_that_is_marked_as_exploded_has_added_one(notation):
-    roll = thrown(notation, rounds=100)
-    for result in roll["results"]:
-        exploded = [die for die in marks.marked_dice(roll, result) if "exploded" in die.marks]
-        assert len(exploded) == len(result["dice"]) - dice.parse(notation).dice
+    for marked in marks.marked_rounds(signed(notation)._tree, thrown(notation, rounds=100)["results"]):
+        exploded, added = (
+            [die for die in marked.dice if mark in die.marks] for mark in ("exploded", "added")
+        )
+        assert len(exploded) == len(added) == len(marked.dice) - dice.parse(notation).dice
         assert all(die.value >= exploded[0].term.explosion.trigger.target - 1 for die in exploded)
+
+
+@pytest.mark.parametrize(
+    ("notation", "verdict", "figures", "successes"),
+    [
+        ("1d{12,12}+5>=15", ["Success"], {"sum": "12", "modifier": "+5", "total": "17"}, 0),
+        ("2d{1,9}rr1>=8", [], {"successes": "2"}, 2),
+        ("max(1d{19,19},1d{20,20})", [], {"total": "20"}, 0),
+    ],
+)
+def test_the_roller_and_the_rolls_page_say_what_a_roll_came_to(visit, notation, verdict, figures, successes):
+    visitor = visit()
+    visitor("#notation").fill(notation)
+    visitor.roll()
+    for shown in (visitor, visitor.another_tab(visitor("#mark-link a").get_attribute("href"))):
+        expect(shown("#landed:visible")).to_have_text(verdict)
+        expect(shown(".score dd")).to_have_text(list(figures.values()))
+        expect(shown("#dice .success .tag")).to_have_text(["Success"] * successes)
+        assert shown(".score dd").evaluate_all("all => all.map(dd => dd.id.slice(6))") == list(figures)
 
 
 def test_numbers_are_rounded_alike(visit):
@@ -122,7 +135,7 @@ def test_a_rolls_page_draws_its_dice_as_the_roller_did(visit):
         die.textContent.replace(/\\s/g, ""),
         [...die.querySelectorAll("use")].map(use => use.href.baseVal)])"""
     visitor.roll()
-    for mark in ("exploded", "dropped", "rerolled", "adjusted", "subtracted"):
+    for mark in ("exploded", "added", "dropped", "rerolled", "adjusted", "subtracted"):
         expect(visitor(f"#dice .{mark}").first).to_be_attached()
     by_script = visitor("#dice .die").evaluate_all(drawing)
     visitor.go(visitor("#mark-link a").get_attribute("href"))

@@ -133,7 +133,7 @@ def test_markup_stays_text_in_a_forum(reader, label, markdown, bbcode):
 def test_a_line_tells_the_throw_and_its_holds_and_names_nobody_who_gave_no_name(reader):
     owner = reader.new_room()
     roll = owner.reroll(owner.roll("3d6min6-1d2min2"), 0, 2)
-    story = "3d6min6-1d2min2 (throw 2, 2 held) → 6, 6, 6, -2 →"
+    story = "3d6min6-1d2min2 (throw 2, 2 held) → 6•, 6, 6•, -2 →"
     assert forum_text(reader, roll)[0] == f"{story} **16** ([Roll 2]({roll['url']}))"
     assert "3T6min6-1T2min2 (kast 2, 2 holdt)" in forum_text(reader, roll, locale="nb")[1]
     page = reader.get(roll["url"]).text
@@ -143,6 +143,7 @@ def test_a_line_tells_the_throw_and_its_holds_and_names_nobody_who_gave_no_name(
 
 def test_a_name_that_the_owner_typed_is_marked_in_titles_and_on_neighbours(reader):
     owner = reader.new_room()
+    owner.new_player("Red")
     typed, hidden = (owner.roll(player="Red", hidden=hidden) for hidden in (False, True))
     marked = "Red (name typed by the room&#39;s owner)"
     assert f"<title>{marked}: " in reader.get(typed["url"]).text

@@ -60,7 +60,7 @@ def test_a_game_master_and_a_player_in_two_browsers(visit, sqlite_server):
     expect(master("#erase-done")).to_have_text("The name is erased.")
     expect(master("#feed .who")).to_have_text(["Game master", "Name erased"])
     expect(player("#feed .who")).to_have_text(["Game master", "Name erased"])
-    expect(player("#stats-player option")).to_have_text(["Everyone"])
+    expect(player("#stats-player option")).to_have_text(["Everyone", "Game master"])
     assert "Attack" not in master("main").inner_text() + player("main").inner_text()
 
     assert "Ambush" in master.download("[data-export=csv]").read_text()
@@ -222,6 +222,15 @@ def test_a_name_that_the_game_master_typed_is_told_from_the_players_own(visit, a
     )
 
 
+def test_a_typed_name_is_marked_from_when_a_player_could_be_meant(visit, api):
+    owner = api.new_room()
+    owner.roll(player="Red")
+    names = visit(f"/rooms/{owner.room}")("#feed .what > p:first-child")
+    expect(names).to_have_text(["Red"])
+    owner.new_player("Red").roll()
+    expect(names).to_have_text(["Red", "Redname typed by the room's owner"])
+
+
 def test_space_scrolls_outside_the_roller_and_never_rolls_unseen(visit, api):
     owner = api.new_room()
     for _ in range(12):
@@ -262,7 +271,7 @@ def test_names_that_differ_only_in_their_spaces_look_different(visit, api):
     owner.roll("1d6", player="Red Fox")
     owner.roll("1d8", player="Red  Fox")
     master = visit(link_of(owner))
-    options = master("#stats-player option + option")
+    options = master("#stats-player option:nth-child(n+3)")
     expect(options).to_have_count(2)
     assert len(set(options.evaluate_all("options => options.map(option => option.label)"))) == 2
     place = "options => options.find(option => option.value === 'Red  Fox').index"
@@ -316,7 +325,7 @@ def test_markup_in_a_name_or_label_stays_text(visit, api):
     roll = owner.roll(player=MARKUP, label=MARKUP)
     master = visit(link_of(owner), refused=[400])
     for address, selectors in [
-        (None, ["h1", "#feed .who", "#feed .label", "#players .who", "#stats-player option + option"]),
+        (None, ["h1", "#feed .who", "#feed .label", "#players .who", "#stats-player option:nth-child(n+3)"]),
         ("/rooms", ["#rooms a"]),
         (roll["url"], ["#who bdi", "#what", ".facts a", ".neighbours bdi"]),
     ]:

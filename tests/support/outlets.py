@@ -9,7 +9,7 @@ from tests.support.evidence import kind, records
 from tests.support.two_step import new_seeds
 
 TABLE_FORMATS = TableQuery().fields["format"].validate.choices
-_OF_A_ROLL = ("", "/proof", "/frequencies", "/frequencies?format=csv")
+_OF_A_ROLL = ("", "/proof", "/marks", "/frequencies", "/frequencies?format=csv")
 _OF_A_ROOM = (
     "",
     "/rolls",

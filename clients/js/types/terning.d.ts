@@ -183,15 +183,17 @@ export class Terning {
   odds(query: Api.DiceRequest, options?: CallOptions): Promise<Api.Odds>;
   stats(
     room: string,
-    query?: { player?: string; sides?: number; players?: boolean },
+    query?: Api.StatsQuery & { players?: boolean },
     options?: CallOptions,
-  ): Promise<{ dice: Api.DieStats[]; players?: string[] }>;
+  ): Promise<Api.Stats & { players?: string[] }>;
+  /** Over all of the site key's rooms. */
+  siteStats(query?: Api.StatsQuery, options?: CallOptions): Promise<Api.Stats>;
 
   createRoom(
     request?: { name?: string; ref?: string; members_only?: boolean },
     options?: WriteOptions,
   ): Promise<Room & { owner_token: string }>;
-  getRoom(room: string, options?: CallOptions): Promise<Room & { you: Api.Visitor }>;
+  getRoom(room: string, options?: CallOptions): Promise<Room & { you: Api.Visitor; has_players?: boolean }>;
   /** A site's rooms, newest first. */
   rooms(query?: { ref?: string; limit?: number }, options?: CallOptions): AsyncGenerator<Room>;
   /** Changes the fields that are given. `members_only` cannot be turned on once a room has had a player or a site. */

@@ -41,15 +41,13 @@ from terning.dice.probability.plans import MAX_SECONDS
 from terning.records.fields import MAX_CLIENT_SEEDS, MAX_FACE_NAME, MAX_FACES, MIN_FACES
 from terning.records.texts import faces_fit
 from terning.rolls.create import MAX_LABEL, MAX_NAME
-from terning.stats.faces import MAX_FACES_LISTED
+from terning.stats.counting import MAX_FACES_LISTED
 from terning.words import LANGUAGES
 
 MAX_INDEX = 2**53 - 1
 MAX_PAGE = 1_000
 MAX_BATCH = 100
 _LONGEST_ID = 80
-# The sides of a batch's different dice, added up. A room's statistics update a count for each face.
-_MAX_BATCH_FACES = 1_000_000
 _MAX_BATCH_LANDED_BYTES = 10_000_000
 
 _MAX_THROWS_PER_TURN = 1_000_000
@@ -207,7 +205,6 @@ class NewBatch(Input):
     def _check_together(self, given: dict[str, Any], **_: Any) -> dict[str, Any]:
         met: set[tuple[str, str]] = set()
         dice = throws = counting = names = 0
-        sizes: set[int] = set()
         for item, roll in enumerate(given["rolls"]):
             unique = [("ref", roll["ref"])] if "ref" in roll else []
             unique += [("client_commits", commit) for commit in roll.get("client_commits", ())]
@@ -220,11 +217,9 @@ class NewBatch(Input):
             if "bands" in roll:
                 counting += math.ceil(1_000 * seconds_for_coverage(roll["notation"], roll["bands"]))
                 names += size_of_landed(roll["bands"], roll["rounds"])
-            sizes.update(term.sides for term in roll["notation"].terms)
             for what, count, most in (
                 ("dice", dice, MAX_DICE_PER_ROLL),
                 ("expected throws", throws, MAX_THROWS_PER_ROLL),
-                ("faces on its different dice", sum(sizes), _MAX_BATCH_FACES),
                 ("milliseconds of odds to count for its bands", counting, math.ceil(1_000 * MAX_SECONDS)),
                 ("bytes of names that it may land on", names, _MAX_BATCH_LANDED_BYTES),
             ):
@@ -329,25 +324,28 @@ class ExportQuery(Input):
     )
 
 
-class HistoryQuery(Localised, ExportQuery):
-    format = _format("json", "csv", "tsv")
-    limit = _limit()
-    order = Choice("desc", "asc", load_default="desc", **about("Newest first, or oldest first."))
-    after = Whole(0, MAX_INDEX, **about("Only rolls with a higher `seq`."))
-    before = Whole(0, MAX_INDEX, **about("Only rolls with a lower `seq`."))
+class RollsQuery(Input):
     player = Text(MAX_NAME, **about("Only rolls with this name."))
-    ref = Ref(**about("Only the roll with this `ref`, and then any void ones, whatever the `order`."))
-    status = Choice(
-        "open", "done", "void", **about("Only rolls that wait for seeds, have their dice, or were voided.")
-    )
     since = Moment(
         time.min, **about("Only rolls at this time or later. A bare day is one in UTC.", "2026-01-05")
     )
     until = Moment(time.max, **about("Only rolls at this time or earlier.", "2036-01-05T18:30:00Z"))
 
 
+class HistoryQuery(Localised, ExportQuery, RollsQuery):
+    format = _format("json", "csv", "tsv")
+    limit = _limit()
+    order = Choice("desc", "asc", load_default="desc", **about("Newest first, or oldest first."))
+    after = Whole(0, MAX_INDEX, **about("Only rolls with a higher `seq`."))
+    before = Whole(0, MAX_INDEX, **about("Only rolls with a lower `seq`."))
+    ref = Ref(**about("Only the roll with this `ref`, and then any void ones, whatever the `order`."))
+    status = Choice(
+        "open", "done", "void", **about("Only rolls that wait for seeds, have their dice, or were voided.")
+    )
+
+
 class TableQuery(Localised):
-    format = _format("tsv", "csv", "text", "markdown", "bbcode")
+    format = _format("tsv", "csv", "text", "markdown", "bbcode", "line")
 
 
 class FrequenciesQuery(Localised):
@@ -360,14 +358,21 @@ class RoomsQuery(Input):
     ref = Ref(**about("Only the room with this `ref`."))
 
 
-class StatsQuery(Input):
-    players = Flag(**about("Also list the names that have rolled in the room."))
-    player = Text(MAX_NAME, **about("Only rolls with this name."))
+class SiteStatsQuery(RollsQuery):
+    unnamed = Flag(**about("Only rolls with no name and no erased text: the game master's own dice."))
     sides = Whole(
-        MIN_SIDES,
-        MAX_SIDES,
-        **about(f"Only this die. One response lists at most {MAX_FACES_LISTED:,} faces."),
+        MIN_SIDES, MAX_SIDES, **about(f"Only this die. At most {MAX_FACES_LISTED:,} faces are listed.")
     )
+
+    @post_load
+    def _named_or_not(self, given: dict[str, Any], **_: Any) -> dict[str, Any]:
+        if given.get("player") and given.get("unnamed"):
+            raise ValidationError("Give `player` or `unnamed`, not both.", "unnamed")
+        return given
+
+
+class StatsQuery(SiteStatsQuery):
+    players = Flag(**about("Also list the names that have rolled in the room."))
 
 
 class EventsQuery(Input):

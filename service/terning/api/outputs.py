@@ -11,6 +11,7 @@ from marshmallow import Schema, fields, validate
 from terning.api import examples
 from terning.api.fields import about
 from terning.dice.fit import Verdict
+from terning.dice.marks import MARKS
 
 
 def _required(kind: type[fields.Field[Any]], nullable: bool = False) -> Any:
@@ -87,6 +88,24 @@ class Result(Schema):
     changed = list_of(Change, "Dice that were rerolled, compounded, penetrated or clamped.", [])
     sum = whole("The dice that count, added up.", 9)
     total = whole("The value of the whole notation.", 11)
+
+
+class MarkedDie(Schema):
+    value = whole("What it shows.", 6)
+    sides = whole("A Fate die has 3.", 6)
+    marks = list_of(fields.String, f"Any of `{'`, `'.join(MARKS)}`.", ["exploded"])
+    name = maybe_text("Of the face that it shows, where faces have names.", None)
+    counting = flag("True for a die of a rolled count, which is not added.", True, required=False)
+
+
+class MarkedRound(Schema):
+    dice = list_of(MarkedDie, "In the order of the round's `dice`.")
+    total = whole("The value of the whole notation. A test is 1 if it passed, and else 0.", 1)
+    tested = whole("What a test held against its target.", 17, required=False)
+
+
+class Marks(Schema):
+    rounds = list_of(MarkedRound, "One for each of the roll's `results`.")
 
 
 class Summary(Schema):
@@ -238,6 +257,7 @@ class Visitor(Schema):
 
 class VisitedRoom(Room):
     you = one_of(Visitor, "Who is asking.")
+    has_players = flag("True once it has had a player.", True, required=False)
 
 
 class CreatedRoom(Room):
@@ -371,10 +391,22 @@ class Frequencies(Schema):
     bands = list_of(BandFrequency, "The roll's, in their order.", required=False)
 
 
-class DieStats(Schema):
+class DieSize(Schema):
     sides = whole("The size of die.", 6)
     fate = flag("True for Fate dice, whose faces are minus, blank and plus.", True, required=False)
+
+
+class Doubles(DieSize):
+    throws = whole("The rounds in which just two such dice were thrown afresh.", 30)
+    count = whole("In how many their first faces were alike.", 5)
+    expected = real("In how many they would be, on average.", 5.0)
+    percentile = real("The percentage of fair players who get fewer, with half of the ties.", 52.04)
+
+
+class DieStats(DieSize):
     count = whole("How many faces were thrown. A held die is not thrown again.", 60)
+    mean = real("Their mean. A Fate die's faces are -1, 0 and 1.", 3.517)
+    percentile = real("The percentage of fair players who throw a lower sum, with half of the ties.", 53.0)
     faces = list_of(fields.Integer, "How often each came, from 1 up.", [9, 12, 8, 11, 10, 10], nullable=True)
     chi_square = one_of(
         ChiSquare,
@@ -389,6 +421,7 @@ class DieStats(Schema):
 
 class Stats(Schema):
     dice = list_of(DieStats, "Smallest die first.")
+    doubles = list_of(Doubles, "For each die that has been thrown in pairs.")
     players = list_of(
         fields.String, "When asked for: the names that have rolled here, up to 1,000.", required=False
     )

@@ -17,13 +17,15 @@ from terning.api.formats.tables import (
     table_response,
     text_response,
 )
-from terning.api.formats.text import RollLine
+from terning.api.formats.text import pay_for_marking, roll_to_mark
 from terning.api.operations import get, post
 from terning.api.present import roll_json
 from terning.api.responses import batch_response, json_response, roll_response
 from terning.core.callers import Caller
 from terning.dice.bands import BandError
-from terning.errors import RefusalError
+from terning.dice.line import line
+from terning.dice.marks import marks
+from terning.errors import ConflictError, RefusalError
 from terning.records.entries import LOBBY
 from terning.rolls import create, show
 from terning.rolls.create import RerollRequest, RollRequest
@@ -31,9 +33,9 @@ from terning.rolls.reveal import reveal_roll
 from terning.rolls.show import redact
 from terning.rolls.stored import StoredRoll
 from terning.rolls.two_step import add_seed, finish_roll, void_roll
+from terning.rooms.players import has_players
 from terning.stats import odds
 from terning.tlog.notes import encode_base64
-from terning.words import LANGUAGES
 
 blueprint = Blueprint("rolls", __name__, url_prefix="/v1")
 
@@ -189,6 +191,18 @@ def get_proof(caller: Caller, id: str) -> Response:
     return roll_response(shown | {"checkpoint": proof.checkpoint}, proof.roll)
 
 
+@get(blueprint, "/rolls/<id>/marks", response=outputs.Marks, refusals=(403, 409))
+def get_marks(caller: Caller, id: str) -> Response:
+    """Get what happened to each die
+
+    This is for a roll of up to 1,000 dice. `exploded` earned a die, and `added` is one that was earned.
+    """
+    roll, outcome = show.find_finished(service(), caller, id)
+    if outcome.results is None:
+        raise ConflictError("Marks are for a roll of up to 1,000 dice. This roll's `table` has every die.")
+    return json_response(marks(roll_to_mark(caller, roll)))
+
+
 @get(
     blueprint,
     "/rolls/<id>/table",
@@ -200,14 +214,18 @@ def get_table(caller: Caller, id: str, format: str, locale: str) -> Response:
     """Get a roll as a table
 
     A row for each round and a column for each die, or with `format=text` lines such as `3 + 4 = 7`.
-    `markdown` and `bbcode` give one line of plain text to paste in a forum, with a link to the roll's page.
+    `markdown`, `bbcode` and the unformatted `line` give one line for a forum or a chat, with a link to the
+    roll's page.
     """
+    if format not in MEDIA:
+        roll, _ = show.find_finished(service(), caller, id)
+        style, players = "text" if format == "line" else format, has_players(service(), roll.room)
+        return text_response(
+            [line(roll_to_mark(caller, roll), style, language=locale, has_players=players), "\n"], "text"
+        )
     roll, thrown = show.get_dice(service(), caller, id)
-    if format in ("markdown", "bbcode"):
-        line = RollLine.of(roll, public_url(), LANGUAGES[locale], thrown)
-        text = line.markdown() if format == "markdown" else line.bbcode()
-        return text_response([text, "\n"], "text")
     if format == "text":
+        pay_for_marking(caller, roll.settings.notation, thrown.rounds, thrown.dice_count)
         return text_response(rounds_text(thrown, roll.faces, roll.bands, locale), format)
     table = rounds_table(thrown, roll.faces, roll.bands, locale)
     return table_response(*table, format, locale, f"roll-{roll.seq}")

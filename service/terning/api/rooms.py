@@ -60,7 +60,8 @@ def get_room(caller: Caller, room: str) -> Response:
         you = {"role": "player", "id": player.id, "name": player.name}
     else:
         you = {"role": "owner" if owns(caller, state.room) else "anyone", "id": None, "name": None}
-    return json_response(room_json(caller, state, public_url()) | {"you": you})
+    more = if_set(you=you, has_players=players.has_players(service(), state.room))
+    return json_response(room_json(caller, state, public_url()) | more)
 
 
 @patch(

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import Any
 
 import click
@@ -22,8 +22,9 @@ from terning.dice.bands import (
     spans_of,
     spell_band,
 )
-from terning.dice.tree import DiceTerm, dice_terms
-from terning.words import LANGUAGES
+from terning.dice.line import count_text, die_text, outcome_of
+from terning.dice.marks import Die, marked_rounds
+from terning.words import LANGUAGES, Language
 
 _OPTION = re.compile("--(?!df)[a-z]{2}", re.IGNORECASE)  # --d6 and --dF are dice with two signs
 
@@ -103,7 +104,7 @@ def read_notation(words: tuple[str, ...], strict: bool, dialect: str | None) -> 
     "--lang",
     type=click.Choice(LANGUAGES, case_sensitive=False),
     default="en",
-    help="The language of --explain.",
+    help="The language of the words.",
 )
 @band_option
 def roll(
@@ -118,8 +119,9 @@ def roll(
 ) -> None:
     """Roll NOTATION, such as 2d6+3 or 4d6kh3. Nothing is recorded.
 
-    Each round shows the dice of each term, then the total. A dropped die is in (parentheses), a die
-    added by an explosion has a ! in front, and 6{1,6} is a 6 for which a 1 and a 6 were thrown.
+    Each round shows the dice of each term, then the total. A dropped die is in (parentheses), ! marks
+    one that exploded, and a tick or a cross a success or a failure. 6{1,6} is a 6 for which a 1 and a 6
+    were thrown.
     """
     notation = read_notation(words, strict, dialect)
     bands = _read_bands(written_bands, notation)
@@ -129,7 +131,8 @@ def roll(
     if as_json:
         click.echo(orjson.dumps(_as_json(rolled) | named | explanation))
     else:
-        click.echo("\n".join([*explanation.values(), *_lines(rolled, bands)]))
+        # As UTF-8, since a pipe's own encoding may lack the marks.
+        click.echo("\n".join([*explanation.values(), *_lines(rolled, bands, LANGUAGES[lang])]).encode())
 
 
 def _read_bands(written: tuple[str, ...], notation: dice.Notation) -> list[Band]:
@@ -155,29 +158,19 @@ def _as_json(rolled: dice.Roll) -> dict[str, Any]:
     }
 
 
-def _lines(rolled: dice.Roll, bands: list[Band]) -> Iterator[str]:
+def _lines(rolled: dice.Roll, bands: list[Band], language: Language) -> Iterator[str]:
     notation = rolled.notation
     heading = f"{notation} ({notation.label})" if notation.label else notation.canonical
-    terms = dice_terms(notation._tree)
     names = landed(bands, rolled.totals.tolist()) if bands else []
-    for result, name in zip_longest(rolled._each_result(), names):
-        line = f"{heading}: {' '.join(_terms(terms, result))} = {result['total']}"
+    for marked, name in zip_longest(marked_rounds(notation._tree, rolled._each_result()), names):
+        terms = " ".join(f"[{' '.join(map(_with_throws, term))}]" for term in marked.terms)
+        outcome = outcome_of(notation._tree, marked, language)
+        line = f"{heading}: {count_text(marked, language)}{terms} = {outcome}"
         yield f"{line}: {name}" if name else line
 
 
-def _terms(terms: list[DiceTerm], result: dict[str, Any]) -> Iterator[str]:
-    dropped = set(result["dropped"])
-    drawn = {change["position"]: change["drawn"] for change in result["changed"]}
-    table = enumerate(result["dice"])
-    for term, size in zip(terms, result["per_term"], strict=True):
-        shown, own = [], list(islice(table, size))
-        first = term.first_batch([drawn.get(position, [value])[-1] for position, value in own])
-        for index, (position, value) in enumerate(own):
-            die = f"!{value}" if index >= first else str(value)
-            if position in drawn:
-                die += f"{{{','.join(map(str, drawn[position]))}}}"
-            shown.append(f"({die})" if position in dropped else die)
-        yield f"[{' '.join(shown)}]"
+def _with_throws(die: Die) -> str:
+    return die_text(die) + (f"{{{','.join(map(str, die.drawn))}}}" if die.drawn else "")
 
 
 @click.command(cls=NotationCommand)

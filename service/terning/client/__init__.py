@@ -33,6 +33,8 @@ from terning.client.models import (
 from terning.client.two_step import commit_to, new_seed
 from terning.dice import NotationError, Reading
 from terning.dice.bands import Band
+from terning.dice.line import escape, line
+from terning.dice.marks import marks
 from terning.verify import Report, verify
 
 __all__ = [
@@ -61,6 +63,9 @@ __all__ = [
     "Ticket",
     "VoidError",
     "commit_to",
+    "escape",
+    "line",
+    "marks",
     "new_seed",
     "verify",
 ]

@@ -49,15 +49,23 @@ class Agreed(RollRequest, total=False):
     client_commits: Sequence[str]
 
 
-class HistoryQuery(TypedDict, total=False):
+class RollsQuery(TypedDict, total=False):
+    player: str | None
+    since: str | None
+    until: str | None
+
+
+class StatsQuery(RollsQuery, total=False):
+    unnamed: bool
+    sides: int | None
+
+
+class HistoryQuery(RollsQuery, total=False):
     order: Literal["asc", "desc"]
     after: int | None
     before: int | None
-    player: str | None
     ref: str | None
     status: Literal["open", "done", "void"] | None
-    since: str | None
-    until: str | None
     stubs: bool
     limit: int
 
@@ -178,6 +186,7 @@ class Room(TypedDict):
     ref: NotRequired[str]
     """Shown only to the owner and the site."""
     closed: NotRequired[bool]
+    has_players: NotRequired[bool]
     you: NotRequired[dict[str, str | None]]
 
 

@@ -187,6 +187,11 @@ def roll(
     return Roll(notation, server_seed, evaluation.pools, totals)
 
 
+def total_of(node: Node, terms: Iterator[list[int]]) -> int:
+    """The value of a tree in one round, given the dice that each of its terms shows."""
+    return _Recount(terms).totals(node).item()
+
+
 def _to_json(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
 
@@ -286,3 +291,19 @@ class _Evaluation:
                     pool.drop_rounds(rounds)
         totals: Totals = members.sum(axis=1)
         return totals
+
+
+class _Recount(_Evaluation):
+    """The same walk over dice that lie on the table already."""
+
+    def __init__(self, terms: Iterator[list[int]]) -> None:
+        super().__init__(1, bytes, None)
+        self._terms = terms
+
+    def _throw(self, dice: DiceTerm) -> Pool:
+        if dice.rolled:
+            self.totals(dice.rolled)  # Its dice come first.
+        values = np.array(next(self._terms), np.int64)
+        edges = np.array([0, values.size])
+        dropped = select(dice.selection, values, edges) if dice.selection else None
+        return Pool(dice, values, values, edges, dropped=dropped)

@@ -9,10 +9,10 @@ from marshmallow import ValidationError, validate
 from terning import dice
 from terning.api.context import known_caller, odds_counter
 from terning.api.fields import UrlText
-from terning.api.formats.text import written
 from terning.api.inputs import SetupQuery
 from terning.api.present import if_set
 from terning.dice.bands import BandError
+from terning.dice.line import written
 from terning.dice.parser import restore_pluses
 from terning.dice.parser.scanner import dialect_named
 from terning.records.fields import MAX_FACE_NAME, MAX_FACES

@@ -8,9 +8,9 @@ from urllib.parse import quote, urlencode, urlsplit
 from flask import Response, render_template, request, url_for
 
 from terning.api.context import accepted_language, public_url, service
-from terning.api.formats.text import written
 from terning.dice.bands import MAX_BAND_NAME, MAX_BANDS
 from terning.dice.limits import MAX_DICE_PER_ROLL
+from terning.dice.line import written
 from terning.pages.links import RANGES
 from terning.pages.roll_page import face_of, look_of, sides_of
 from terning.records.fields import MAX_FACE_NAME, MAX_FACES

@@ -1,25 +1,27 @@
 """What the page of one roll says. Everything comes from the roll as its reader may see it."""
 
-from collections.abc import Mapping
 from itertools import islice
+from textwrap import shorten
 from typing import Any
 
-from terning import dice
-from terning.api.context import public_url, service
-from terning.api.formats.marks import MarkedDie, counts_successes, marked_dice, modifier_of
-from terning.api.formats.text import RollLine, setup_title
+from terning.api.context import service
+from terning.api.formats.text import roll_to_mark
 from terning.core import pricing
 from terning.core.access import RoomState, find_room, may_read
 from terning.core.callers import Caller
-from terning.dice.bands import spell_band
+from terning.dice.bands import landed, spell_band
 from terning.dice.canonical import spell
-from terning.dice.tree import Alike, DiceTerm, Node, dice_terms
+from terning.dice.line import Line, in_brief, outcome_of, setup_title
+from terning.dice.marks import Die, Round, counts_successes, modifier_of, signed_terms
+from terning.dice.tree import Alike, Check, DiceTerm
 from terning.rolls import history
 from terning.rolls.show import ShownRoll, get_dice, redact
 from terning.rolls.stored import StoredRoll, find_roll
+from terning.rooms.players import has_players
 from terning.words import Language
 
 _MOST_ROUNDS = 50
+_LONGEST_DESCRIPTION = 400
 _FOR_SCRIPTS = ("id", "room", "seq", "rounds", "status", "hidden", "erased")
 
 _SHAPES = (2, 4, 6, 8, 10, 12, 20, 100)
@@ -31,11 +33,11 @@ def describe(caller: Caller, roll_id: str, language: Language) -> dict[str, Any]
     """The values for the template `roll`."""
     stored = find_roll(service(), roll_id)
     seen, room = redact(caller, stored), find_room(service(), stored.room.id)
-    line = RollLine.of(seen, public_url(), language)
-    if line.roll.get("faces") and line.roll["omitted"] == "size":
-        # Only totals are stored of so many dice, and those do not say the names.
-        line = RollLine.of(seen, public_url(), language, get_dice(service(), caller, roll_id)[1])
-    neighbours = [RollLine.of(other, public_url(), language) for other in _neighbours(caller, room, stored)]
+    players = has_players(service(), stored.room)
+    line, *neighbours = (
+        Line(roll_to_mark(caller, each), language, players)
+        for each in (seen, *_neighbours(caller, room, stored))
+    )
     roll = line.roll
     place = language.text(
         "roll.number_of" if may_read(caller, room) else "roll.number", seq=seen.seq, count=room.last_seq
@@ -44,7 +46,7 @@ def describe(caller: Caller, roll_id: str, language: Language) -> dict[str, Any]
     nameless = "who.erased" if roll["erased"] else "who.anyone" if seen.room.is_lobby else "who.room_owner"
     return {
         "title": f"{line.who}: {line.headline}" if line.who else line.headline,
-        "description": f"{line.story}{line.outcome} · {place}",
+        "description": f"{shorten(line.story + line.outcome, _LONGEST_DESCRIPTION)} · {place}",
         "facts": {
             "rolls": [{name: each.roll[name] for name in _FOR_SCRIPTS} for each in (line, *neighbours)],
             "members_only": room.members_only,
@@ -53,13 +55,13 @@ def describe(caller: Caller, roll_id: str, language: Language) -> dict[str, Any]
         "roll": roll,
         "who": roll["player"] or language.text(nameless),
         "named_by_owner": line.named_by_owner,
-        **(_on_the_felt(caller, line) if roll["notation"] else {}),
+        **(_on_the_felt(caller, line, stored) if roll["notation"] else {}),
         "place": place,
         "room_name": room_name(caller, room, language),
         "neighbours": neighbours,
         "claims": _claims(seen, room),
-        "markdown": line.markdown(),
-        "bbcode": line.bbcode(),
+        "markdown": line.styled("markdown"),
+        "bbcode": line.styled("bbcode"),
         "verifier_key": service().read_head().verifier_key,
     }
 
@@ -78,40 +80,33 @@ def _neighbours(caller: Caller, room: RoomState, roll: StoredRoll) -> list[Shown
     )
 
 
-def _on_the_felt(caller: Caller, line: RollLine) -> dict[str, Any]:
-    roll, language = line.roll, line.language
-    tree = dice.parse(roll["notation"], strict=False)._tree
-    shown = (roll["results"] or [])[:_MOST_ROUNDS]
+def _on_the_felt(caller: Caller, line: Line, stored: StoredRoll) -> dict[str, Any]:
+    roll, language, tree = line.roll, line.language, line.tree
+    shown, faces = (roll["results"] or [])[:_MOST_ROUNDS], roll.get("faces")
     caller.meter.charge(pricing.of_rendering(roll["notation"], shown))
-    rounds = [_dice_of(roll, tree, result) for result in shown]
-    first_round = rounds[0] if rounds else []
-    landed = list(islice(line.landed, _MOST_ROUNDS))
-    results = landed or (line.results if roll.get("faces") else map(language.number, line.totals))
+    rounds = line.rounds[:_MOST_ROUNDS]
+    totals = stored.outcome.read_totals()[:_MOST_ROUNDS] if stored.outcome else []
+    # Past 1,000 dice only the totals are stored, and those do not say the names.
+    outcomes = [
+        outcome_of(tree, each, language)
+        for each in rounds or (Round([], [], total, None) for total in totals)
+    ]
+    if faces and totals:
+        results = shown or islice(get_dice(service(), caller, stored.id)[1]._each_result(), _MOST_ROUNDS)
+        outcomes = [in_brief(faces[value - 1] for value in result["dice"]) for result in results]
     return {
         "setup": setup_title(language, roll["notation"], roll["rounds"]),
         "rounds": rounds,
-        "totals": line.totals[:_MOST_ROUNDS],
-        "results": list(islice(results, _MOST_ROUNDS)),
-        "landed": landed,
+        "totals": totals,
+        "outcomes": outcomes,
+        "landed": landed(roll["bands"], totals) if "bands" in roll else [],
         "bands": [spell_band(band) for band in roll.get("bands", ())],
-        "size": _size_for(len(first_round)),
-        "signed_sum": sum(
-            die.signed_value for die in first_round if not {"dropped", "counting"} & {*die.marks}
-        ),
+        "size": _size_for(len(rounds[0].dice) if rounds else 0),
         "modifier": modifier_of(tree),
+        "is_test": isinstance(tree, Check),
+        "has_rolled_count": any(sign == 0 for _, sign in signed_terms(tree)),
         "counted": "alike" if isinstance(tree, Alike) else "successes" if counts_successes(tree) else None,
     }
-
-
-def _dice_of(roll: Mapping[str, Any], tree: Node, result: Mapping[str, Any]) -> list[MarkedDie]:
-    """A round's dice, where those of a rolled count are also marked as `counting`."""
-    terms = list(dice_terms(tree))
-    counts = {id(each) for term in terms if term.rolled for each in dice_terms(term.rolled)}
-    of_each_die = (term for term, size in zip(terms, result["per_term"], strict=True) for _ in range(size))
-    return [
-        die._replace(marks=[*die.marks, "counting"]) if id(term) in counts else die
-        for die, term in zip(marked_dice(roll, result), of_each_die, strict=True)
-    ]
 
 
 def room_name(caller: Caller, state: RoomState, language: Language) -> str:
@@ -135,7 +130,7 @@ def _claims(seen: ShownRoll, room: RoomState) -> tuple[list[str], list[str]]:
     return ["signed", "numbered", *shown], [*unshown, "not_identity", fishing, "not_gambling"]
 
 
-def look_of(language: Language, die: MarkedDie) -> str:
+def look_of(language: Language, die: Die) -> str:
     """The classes that give a die its shape and colour. The script `die.js` gives the same."""
     if die.name:
         colours, name = language.text("example.colour.faces").lower().splitlines(), die.name.lower()
@@ -145,13 +140,13 @@ def look_of(language: Language, die: MarkedDie) -> str:
     return f"d{die.term.sides}" if die.term.sides in _SHAPES else "other"
 
 
-def sides_of(die: MarkedDie) -> str:
+def sides_of(die: Die) -> str:
     """What follows the letter in the die's name: 6, F or {0..9}."""
     bare = DiceTerm(1, die.term.sides, fate=die.term.fate, values=die.term.values)
     return spell(bare).removeprefix("1d")
 
 
-def face_of(die: MarkedDie) -> str:
+def face_of(die: Die) -> str:
     return _FATE_SIGNS.get(die.value, str(die.value)) if die.term.fate else str(die.value)
 
 

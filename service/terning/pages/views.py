@@ -9,11 +9,11 @@ from werkzeug.exceptions import NotFound
 
 from terning.api import problems
 from terning.api.context import identify_stranger, public_url, service
-from terning.api.formats.text import setup_title
 from terning.api.present import room_url, share_url
 from terning.api.request_values import pay_for_parsing
 from terning.core import pricing
 from terning.core.access import find_room
+from terning.dice.line import setup_title
 from terning.pages import assets, links, roll_page
 from terning.pages.render import chosen_language, page_language, render
 

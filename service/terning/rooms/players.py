@@ -3,6 +3,8 @@
 from operator import attrgetter
 from typing import NamedTuple
 
+from sqlalchemy import bindparam, select
+
 from terning.core import pricing
 from terning.core.access import room_to_manage
 from terning.core.callers import Caller
@@ -19,6 +21,7 @@ from terning.rooms.tokens import AddGrant, RevokeGrants, check_may_show, make_to
 # Reading a player costs as much as scanning this many rows.
 _ROWS_PER_PLAYER = 5
 _MANAGING = "Managing players"
+_A_PLAYER = select(tokens.c.id).filter_by(room=bindparam("room"), role=Role.PLAYER.value).limit(1)
 
 
 class Invitation(NamedTuple):
@@ -65,6 +68,12 @@ def read_players(service: Service, caller: Caller, *of_rooms: Room) -> list[Gran
         players = read_grants(connection, in_rooms, tokens.c.role == Role.PLAYER)
     caller.meter.debit(pricing.of_scanning(_ROWS_PER_PLAYER * len(players)))
     return players
+
+
+def has_players(service: Service, room: Room) -> bool:
+    """Whether the room has had a player, for whom a name that its owner typed could be mistaken."""
+    with service.database.read() as connection:
+        return connection.execute(_A_PLAYER, {"room": room.number}).first() is not None
 
 
 def get_player(service: Service, caller: Caller, room_id: str, player_id: str) -> Grant:

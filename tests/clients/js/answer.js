@@ -5,7 +5,7 @@ import { parseCanonical } from "../../../clients/js/dice/notation.js";
 import { digestOf, summaryOf, termsOf, throwDice } from "../../../clients/js/dice/roller.js";
 import { FaceStream } from "../../../clients/js/dice/stream.js";
 import { parse } from "../../../clients/js/dice/typed.js";
-import { NotationError, verify } from "../../../clients/js/terning.js";
+import { line, marks, NotationError, verify } from "../../../clients/js/terning.js";
 
 const bytes = (base64) => (base64 === undefined ? undefined : Buffer.from(base64, "base64"));
 
@@ -27,6 +27,10 @@ const jobs = {
       throw error;
     }
   },
+
+  marks: (roll) => (roll.results ? marks(roll) : null),
+
+  lines: ({ roll, ...options }) => ["text", "markdown", "bbcode"].map((style) => line(roll, style, options)),
 
   verify: ({ data, since, ...options }) => verify(bytes(data), { ...options, since: bytes(since) }),
 };

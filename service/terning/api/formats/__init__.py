@@ -1,1 +1,1 @@
-"""Rolls for people and spreadsheets: tables, lines of text, and what happened to each die."""
+"""Rolls for people and spreadsheets: tables and lines of text."""

@@ -7,16 +7,19 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, compress, count, repeat
+from operator import not_
 from typing import Any
 
 import orjson
 from flask import Response
 
 from terning import dice
-from terning.api.formats.text import one_line, sum_lines
+from terning.api.formats.text import sum_lines
 from terning.api.responses import stream
 from terning.dice.bands import Band, landed
+from terning.dice.line import one_line
+from terning.dice.marks import signed_terms
 from terning.rolls.show import ShownRoll, Stub
 from terning.rolls.stored import Outcome, StoredRoll
 from terning.words import LANGUAGES
@@ -73,7 +76,7 @@ def _chunks(lines: Iterable[str]) -> Iterator[bytes]:
 def rounds_text(
     roll: dice.Roll, faces: Sequence[str] | None, bands: Sequence[Band] | None, locale: str
 ) -> Iterator[str]:
-    lines: Iterable[str | None] = sum_lines(roll, _column_name("dropped", locale))
+    lines: Iterable[str | None] = sum_lines(roll, LANGUAGES[locale])
     if faces:
         names = list(map(one_line, faces))  # A name's own line break must make no line.
         lines = (_as_text(", ".join(_named(result["dice"], names))) for result in roll._each_result())
@@ -89,7 +92,9 @@ def rounds_table(
     for result in roll._each_result():
         widths, has_drops = list(map(max, widths, result["per_term"])), has_drops or bool(result["dropped"])
     names = faces and [_as_text(name) or "" for name in faces]
-    dice_headings = [f"{_column_name('die', locale)} {number}" for number in range(1, sum(widths) + 1)]
+    counting, numbers = _counting(roll.notation), {"die": count(1), "count_die": count(1)}
+    kinds = ("count_die" if is_count else "die" for is_count in _for_each_die(counting, widths))
+    dice_headings = [f"{_column_name(kind, locale)} {next(numbers[kind])}" for kind in kinds]
     last = ["dropped"] * has_drops + ["sum", "total"] * (not faces) + ["landed"] * bool(bands)
 
     def rows() -> Iterator[list[Any]]:
@@ -99,7 +104,7 @@ def rounds_table(
             for size, width in zip(result["per_term"], widths, strict=True):
                 cells += shown[start : start + size] + [None] * (width - size)
                 start += size
-            result.update(dropped=_dropped(result), landed=_as_text(band))
+            result.update(_without_count(result, counting), dropped=_dropped(result), landed=_as_text(band))
             yield cells + [result[column] for column in last]
 
     return [
@@ -151,10 +156,11 @@ def _history_rows(roll: ShownRoll) -> Iterator[dict[str, Any]]:
         return
     results = _stored_results(roll, outcome)
     names = _landed(roll.bands, (result["total"] for result in results))
+    counting = _counting(settings.parsed) if outcome.results else []
     for number, (result, band) in enumerate(zip(results, names, strict=False), 1):
         shown = _listed(_named(result["dice"], roll.faces), ", " if roll.faces else " ")
         own = {"round": number, "dice": shown, "dropped": _dropped(result), "landed": _as_text(band)}
-        yield cells | own if roll.faces else cells | result | own
+        yield cells | own if roll.faces else cells | result | own | _without_count(result, counting)
 
 
 def _stored_results(roll: StoredRoll, outcome: Outcome) -> list[dict[str, Any]]:
@@ -166,6 +172,26 @@ def _stored_results(roll: StoredRoll, outcome: Outcome) -> list[dict[str, Any]]:
     return [
         {"total": total, "dice": [total] if lone else [], "dropped": []} for total in outcome.read_totals()
     ]
+
+
+def _counting(notation: dice.Notation) -> list[bool]:
+    """For each term, whether it is part of a rolled count."""
+    return [sign == 0 for _, sign in signed_terms(notation._tree)]
+
+
+def _for_each_die(counting: list[bool], sizes: list[int]) -> Iterator[bool]:
+    return chain.from_iterable(map(repeat, counting, sizes))
+
+
+def _without_count(result: dict[str, Any], counting: list[bool]) -> dict[str, Any]:
+    """The cells that a rolled count changes: its dice are in no sum, and stand first, as in `[2 → 6 4]`."""
+    if not any(counting):
+        return {}
+    values, is_count = result["dice"], list(_for_each_die(counting, result["per_term"]))
+    first = list(compress(values, is_count))
+    kept = sum(first) - sum(values[position] for position in result["dropped"] if is_count[position])
+    others = compress(values, map(not_, is_count))
+    return {"dice": _listed([*first, "→", *others]), "sum": result["sum"] - kept}
 
 
 def _landed(bands: Sequence[Band] | None, totals: Iterable[int]) -> Iterable[str | None]:

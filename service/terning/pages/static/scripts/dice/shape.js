@@ -3,6 +3,7 @@
 /** @import { Expression, Notation, DiceTerm } from "../lib/client.js" */
 /** @import { Band, Setup } from "../types.js" */
 
+import { addends, signedTerms } from "../../../client/dice/marks.js";
 import {
   boundsOf,
   landed,
@@ -54,35 +55,6 @@ export const titleOf = ({ notation, rounds }) =>
   rounds > 1 ? `${number(rounds)} × ${written(notation)}` : written(notation);
 
 /**
- * The parts that a tree adds up, each with 1 or -1.
- * @param {Expression} node
- * @returns {{node: Expression, sign: number}[]}
- */
-function addends(node, sign = 1) {
-  if (node.type === "negate") return addends(node.of, -sign);
-  if (node.type !== "binary" || (node.op !== "+" && node.op !== "-")) return [{ node, sign }];
-  return [...addends(node.left, sign), ...addends(node.right, node.op === "-" ? -sign : sign)];
-}
-
-/**
- * The dice terms as they are thrown, each with -1 where it is subtracted and otherwise 1. With `counting`, a
- * term says how many dice a later one has.
- * @param {Expression} tree
- * @returns {{term: DiceTerm, sign: number, counting?: boolean}[]}
- */
-export function signedTerms(tree, outerSign = 1) {
-  return addends(tree, outerSign).flatMap(({ node, sign }) => {
-    if (node.type === "dice") {
-      const count = node.rolled ? signedTerms(node.rolled) : [];
-      return [...count.map((each) => ({ ...each, counting: true })), { term: node, sign }];
-    }
-    if (node.type === "number") return [];
-    const parts = node.type === "binary" ? [node.left, node.right] : [node.of].flat();
-    return parts.flatMap((part) => signedTerms(part, sign));
-  });
-}
-
-/**
  * The numbers that are added to the dice, before any test of the total.
  * @param {Expression} tree
  * @returns {number}
@@ -96,22 +68,15 @@ export function constantOf(tree) {
 }
 
 /**
- * The constant that turns a round's sum into its total, or null when the notation does more than add.
+ * What is added to the dice, before any test, or null when the notation does more than add.
  * @param {Expression} tree
  */
 export function modifierOf(tree) {
-  const adds = addends(tree).every(
-    ({ node }) => node.type === "number" || (node.type === "dice" && !node.success && !node.rolled),
+  const adds = addends(tree.type === "test" ? tree.of : tree).every(
+    ({ node }) => node.type === "number" || (node.type === "dice" && !node.success),
   );
   return adds ? constantOf(tree) : null;
 }
-
-/**
- * Whether the total is a number of successes, as in 5d10>=8.
- * @param {Expression} tree
- */
-export const countsSuccesses = (tree) =>
-  addends(tree).every(({ node }) => node.type === "dice" && node.success);
 
 /**
  * Whether the total is the most dice that show one face.
@@ -185,7 +150,7 @@ export function plainOf(canonical) {
  */
 export function withCount(tree, count) {
   const copy = structuredClone(tree);
-  const [{ term }] = signedTerms(copy).filter(({ counting }) => !counting);
+  const [{ term }] = signedTerms(copy).filter(({ sign }) => sign !== 0);
   Object.assign(term, { count, rolled: null });
   return copy;
 }

@@ -3,6 +3,8 @@
 /** @import { Result } from "../lib/client.js" */
 /** @import { Thrown } from "../types.js" */
 
+import { signedTerms } from "../../../client/dice/marks.js";
+import { parseCanonical, sumOf } from "../lib/client.js";
 import { page } from "../lib/page.js";
 import { t } from "../lib/words.js";
 
@@ -14,40 +16,49 @@ const FORMULA = /^\s*[-+=@－＋＝＠]/;
 /**
  * Which die of a round stands in each column. A term has as many columns as its longest round needs,
  * so that explosions shift no other term's dice.
+ * @param {string} notation
  * @param {Result[]} results
- * @returns {((round: Result) => number | null)[]}
  */
-export function dieColumns(results) {
-  return results[0].per_term.flatMap((_, term) => {
+export function dieColumns(notation, results) {
+  const numbers = { die: 0, count_die: 0 };
+  return signedTerms(parseCanonical(notation).tree).flatMap(({ sign }, term) => {
+    const kind = sign === 0 ? "count_die" : "die";
     const width = results.reduce((most, { per_term }) => Math.max(most, per_term[term]), 0);
-    return Array.from({ length: width }, (_, index) => (/** @type {Result} */ { per_term }) => {
-      if (index >= per_term[term]) return null;
-      let position = index;
-      for (let earlier = 0; earlier < term; earlier++) position += per_term[earlier];
-      return position;
-    });
+    return Array.from({ length: width }, (_, index) => ({
+      heading: t(`sheet.${kind}`, { number: String(++numbers[kind]) }),
+      counting: sign === 0,
+      /** @param {Result} round */
+      positionIn({ per_term }) {
+        if (index >= per_term[term]) return null;
+        let position = index;
+        for (let earlier = 0; earlier < term; earlier++) position += per_term[earlier];
+        return position;
+      },
+    }));
   });
 }
-
-/** @param {unknown[]} columns */
-export const dieHeadings = (columns) =>
-  columns.map((_, index) => t("sheet.die", { number: String(index + 1) }));
 
 /**
  * One row for each round and one column for each die, under a row of headings.
  * @param {Result[]} results
- * @param {Pick<Thrown, "faces" | "landed">} names
+ * @param {Pick<Thrown, "notation" | "faces" | "landed">} roll
  * @returns {Sheet}
  */
-export function roundsSheet(results, { faces, landed }) {
-  const columns = dieColumns(results);
+export function roundsSheet(results, { notation, faces, landed }) {
+  const columns = dieColumns(notation, results);
+  const counts = columns.filter(({ counting }) => counting);
   const drops = results.some(({ dropped }) => dropped.length > 0);
   // Named faces have no sum.
   const wanted = [drops, !faces, !faces, landed];
   const last = ["die.dropped", "score.sum", "score.total", "score.outcome"].filter((_, at) => wanted[at]);
   const rows = results.map((round, index) => {
-    const { dice, dropped, sum, total } = round;
-    const cells = columns.map((positionIn) => {
+    const { dice, dropped, total } = round;
+    // The dice of a rolled count are not added.
+    const apart = counts
+      .flatMap(({ positionIn }) => positionIn(round) ?? [])
+      .filter((position) => !dropped.includes(position));
+    const sum = round.sum - sumOf(apart.map((position) => dice[position]));
+    const cells = columns.map(({ positionIn }) => {
       const position = positionIn(round);
       return position === null ? "" : (faces?.[dice[position] - 1] ?? dice[position]);
     });
@@ -55,7 +66,10 @@ export function roundsSheet(results, { faces, landed }) {
     const left = dropped.length > 0 ? `[${dropped.map((position) => dice[position]).join(" ")}]` : "";
     return [index + 1, ...cells, ...[left, sum, total, landed?.[index] ?? ""].filter((_, at) => wanted[at])];
   });
-  return [[t("sheet.round"), ...dieHeadings(columns), ...last.map((key) => t(key))], ...rows];
+  return [
+    [t("sheet.round"), ...columns.map(({ heading }) => heading), ...last.map((key) => t(key))],
+    ...rows,
+  ];
 }
 
 /**

@@ -4,7 +4,7 @@
 /** @import { Result } from "../lib/client.js" */
 /** @import { Thrown, Voided } from "../types.js" */
 
-import { diceOf, glimpseOf } from "../dice/round.js";
+import { diceOf, glimpseOf, scoreOf } from "../dice/round.js";
 import { sidesOf } from "../lib/client.js";
 import { make, symbol } from "../lib/dom.js";
 import { number, t } from "../lib/words.js";
@@ -18,8 +18,8 @@ const COLOURS = t("example.colour.faces").toLowerCase().split("\n");
  * The classes that give a die its shape and colour, and what is drawn on it.
  * @param {Die} die
  */
-function bodyOf({ value, term: { sides, fate, custom }, named, name = "?" }) {
-  if (named) {
+function bodyOf({ value, term: { sides, fate, custom }, name }) {
+  if (name !== null) {
     const colour = COLOURS.indexOf(name.toLowerCase());
     return {
       look: colour < 0 ? "named" : `named colour${colour}`,
@@ -40,12 +40,11 @@ function bodyOf({ value, term: { sides, fate, custom }, named, name = "?" }) {
  * @param {"span" | "button"} tag A button for a die that can be held.
  */
 export function drawDie(die, tag = "span") {
-  const { value, term, drawn } = die;
-  const marks = die.counting ? [...die.marks, "counting"] : die.marks;
+  const { value, term, name, marks, drawn } = die;
   const { look, parts } = bodyOf(die);
   const words = marks.map((mark) => t(`die.${mark}`));
   const kind = t("die.letter") + sidesOf(term);
-  const label = [`${kind}: ${die.name ?? value ?? t("die.unthrown")}`, ...words].join(", ");
+  const label = [`${kind}: ${value === null ? t("die.unthrown") : (name ?? value)}`, ...words].join(", ");
   return make(
     tag,
     {
@@ -79,7 +78,10 @@ export function drawInline(roll, results) {
  */
 export function drawThrownAway({ roll, results }) {
   if (!results) return [];
-  const total = results.length === 1 && !roll.faces && `${t("score.total")}: ${number(results[0].total)}`;
+  const score = scoreOf({ ...roll, results });
+  const total =
+    score.total !== null &&
+    [`${t("score.total")}: ${number(score.total)}`, score.outcome].filter(Boolean).join(" · ");
   return [
     make("p", {}, t("void.dice")),
     make("div", { class: "thrown-away" }, drawInline(roll, results), total && make("b", {}, total)),

@@ -2,7 +2,7 @@
 
 /** @import { Mark, Outcome } from "../types.js" */
 
-import { glimpseOf } from "../dice/round.js";
+import { glimpseOf, scoreOf } from "../dice/round.js";
 import { titleOf } from "../dice/shape.js";
 import { byId, fill, make, show } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
@@ -17,7 +17,7 @@ const KEPT = 10;
  * @property {number} rounds
  * @property {string} glimpse
  * @property {number | null} total Null for many rounds, and for named faces.
- * @property {string} [landed] The row of a table that one round landed on.
+ * @property {string} [landed] The row of a table that one round landed on, or its verdict.
  * @property {number} time
  * @property {Mark} mark
  * @property {string} [caption] The name and the label.
@@ -82,8 +82,8 @@ export function dropMentionsFromRecent(words) {
 
 /** @param {Outcome} outcome */
 export function remember({ roll, mark }) {
-  const { notation, rounds, id, results, faces, player, label } = roll;
-  const total = results?.length === 1 && !faces ? results[0].total : null;
+  const { notation, rounds, id, player, label } = roll;
+  const { total, outcome, successes } = scoreOf(roll);
   const caption = [player, label].filter(Boolean).join(" · ");
   const entry = {
     notation,
@@ -91,7 +91,7 @@ export function remember({ roll, mark }) {
     id,
     mark,
     total,
-    landed: roll.landed?.length === 1 ? roll.landed[0] : undefined,
+    landed: outcome ?? successes,
     caption,
     glimpse: glimpseOf(roll),
     time: Date.now(),

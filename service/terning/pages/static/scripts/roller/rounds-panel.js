@@ -3,9 +3,8 @@
 /** @import { Result } from "../lib/client.js" */
 /** @import { Thrown } from "../types.js" */
 
-import { lineOf } from "../dice/round.js";
-import { modifierOf } from "../dice/shape.js";
-import { asCsv, asTabs, dieColumns, dieHeadings, roundsSheet } from "../dice/sheet.js";
+import { linesOf, resultText } from "../dice/round.js";
+import { asCsv, asTabs, dieColumns, roundsSheet } from "../dice/sheet.js";
 import { parseCanonical } from "../lib/client.js";
 import { all, byId, fill, make, show, table } from "../lib/dom.js";
 import { copy, download } from "../lib/take-away.js";
@@ -20,24 +19,27 @@ let asText = false;
  * @param {Thrown} roll
  * @param {Result[]} results
  */
-function drawTable({ faces, landed }, results) {
-  const everyColumn = dieColumns(results);
+function drawTable({ notation, faces, landed }, results) {
+  const isTest = parseCanonical(notation).tree.type === "test";
+  const everyColumn = dieColumns(notation, results);
   const columns = everyColumn.slice(0, MOST_COLUMNS);
   const gap = everyColumn.length > columns.length ? ["…"] : [];
   const rows = results.map((round, index) => [
     number(index + 1),
-    ...columns.map((positionIn) => {
+    ...columns.map(({ positionIn }) => {
       const position = positionIn(round);
       if (position === null) return "";
       const value = faces?.[round.dice[position] - 1] ?? String(round.dice[position]);
       return round.dropped.includes(position) ? make("s", { title: t("die.dropped") }, value) : value;
     }),
     ...gap,
-    ...(faces ? [] : [make("b", {}, number(round.total))]),
+    ...(faces
+      ? []
+      : [make("b", {}, isTest ? resultText({ notation, results }, index) : number(round.total))]),
     ...(landed ? [make("bdi", { class: "outcome" }, landed[index])] : []),
   ]);
   const last = [...(faces ? [] : [t("score.total")]), ...(landed ? [t("score.outcome")] : [])];
-  return table([t("sheet.round"), ...dieHeadings(columns), ...gap, ...last], rows);
+  return table([t("sheet.round"), ...columns.map(({ heading }) => heading), ...gap, ...last], rows);
 }
 
 /**
@@ -45,9 +47,10 @@ function drawTable({ faces, landed }, results) {
  * @param {Result[]} results
  */
 function lines(roll, results) {
-  const modifier = modifierOf(parseCanonical(roll.notation).tree);
   const outcome = (/** @type {number} */ index) => (roll.landed ? `: ${roll.landed[index]}` : "");
-  return results.map((round, index) => `${lineOf(roll, round, modifier)}${outcome(index)}\n`).join("");
+  return linesOf(roll, results)
+    .map((line, index) => `${line}${outcome(index)}\n`)
+    .join("");
 }
 
 /** @param {Thrown} [roll] */

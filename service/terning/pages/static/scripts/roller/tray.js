@@ -1,12 +1,12 @@
 /** The felt: the dice, which of them are held, and what they add up to. */
 
-/** @import { Result } from "../lib/client.js" */
 /** @import { Outcome, Setup, Thrown } from "../types.js" */
 /** @import { Roller } from "./model.js" */
 
-import { diceOf, glimpseOf, resultText, signedSum, turnText, unthrownCount } from "../dice/round.js";
-import { countsAlike, countsSuccesses, modifierOf, titleOf } from "../dice/shape.js";
-import { parseCanonical, sumOf } from "../lib/client.js";
+import { countsSuccesses } from "../../../client/dice/marks.js";
+import { diceOf, glimpseOf, resultText, scoreOf, turnText, unthrownDice } from "../dice/round.js";
+import { countsAlike, modifierOf, titleOf } from "../dice/shape.js";
+import { parseCanonical } from "../lib/client.js";
 import { all, byId, fill, make, show, symbol } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
 import { number, t } from "../lib/words.js";
@@ -73,8 +73,11 @@ function drawDice(roller) {
   byId("dice").classList.toggle("thrown", outcome !== null);
   drawScore(outcome?.roll);
   if (!outcome) {
-    const dice = diceOf(setup, null, MOST_UNTHROWN).map((die) => drawDie(die));
-    return lay(dice, sumOf(parseCanonical(setup.notation).terms.map(unthrownCount)));
+    const waiting = unthrownDice(setup);
+    return lay(
+      waiting.slice(0, MOST_UNTHROWN).map((die) => drawDie(die)),
+      waiting.length,
+    );
   }
   if (!results) {
     const words = t(outcome.mark === "failed" ? "recent.failed" : "roll.hidden");
@@ -83,12 +86,13 @@ function drawDice(roller) {
   if (results.length > 1) {
     const chips = results
       .slice(0, MOST_TOTALS)
-      .map((_, index) => make("bdi", { class: "chip" }, resultText(outcome.roll, index, number)));
+      .map((_, index) => make("bdi", { class: "chip" }, resultText(outcome.roll, index)));
     return lay(chips, results.length);
   }
   const [round] = results;
   const { holdable } = roller.turn;
-  const dice = diceOf(setup, round, MOST_DICE).map((die, position) => {
+  const shown = diceOf(setup, round).slice(0, MOST_DICE);
+  const dice = shown.map((die, position) => {
     const element = drawDie(die, holdable ? "button" : "span");
     element.classList.toggle("resting", outcome.roll.held.includes(position));
     element.style.setProperty("--order", String(position));
@@ -122,18 +126,18 @@ function figure(name, value, { main = false, signed = false } = {}) {
 }
 
 /**
+ * The sum shows only where the total is that and a modifier.
  * @param {Thrown} roll
- * @param {Result} round
+ * @param {number} total
  */
-function figuresOf(roll, round) {
+function figuresOf(roll, total) {
   const { tree } = parseCanonical(roll.notation);
-  if (countsSuccesses(tree)) return [figure("successes", round.total, { main: true })];
-  if (countsAlike(tree)) return [figure("alike", round.total, { main: true })];
+  const name = countsSuccesses(tree) ? "successes" : countsAlike(tree) ? "alike" : "total";
   const modifier = modifierOf(tree);
   return [
-    figure("sum", signedSum(diceOf(roll, round))),
+    modifier !== null && figure("sum", total - modifier),
     modifier !== null && figure("modifier", modifier, { signed: true }),
-    figure("total", round.total, { main: true }),
+    figure(name, total, { main: true }),
   ];
 }
 
@@ -141,7 +145,7 @@ function figuresOf(roll, round) {
 function drawScore(roll) {
   fill(byId("score"));
   fill(byId("spread"));
-  const landed = roll?.landed?.length === 1 ? roll.landed[0] : "";
+  const { total = null, outcome: landed = "" } = roll ? scoreOf(roll) : {};
   byId("landed").classList.toggle("long", landed.length > LONGEST_LARGE_NAME);
   fill(byId("landed"), landed);
   // Named faces have no sum, and a table's rows no mean.
@@ -151,9 +155,11 @@ function drawScore(roll) {
   const many = roll.results.length > 1;
   fill(
     byId("score"),
-    ...(many ? [figure("mean_total", mean_total, { main: true })] : figuresOf(roll, round)),
+    ...(many ? [figure("mean_total", mean_total, { main: true })] : figuresOf(roll, Number(total))),
   );
-  if (mean_die !== null && (many || round.dice.length >= MANY_DICE))
+  // The summary takes in the dice of a rolled count.
+  const hasRolledCount = parseCanonical(roll.notation).terms.some(({ rolled }) => rolled);
+  if (mean_die !== null && !hasRolledCount && (many || round.dice.length >= MANY_DICE))
     fill(
       byId("spread"),
       figure("highest", Number(highest)),
@@ -172,9 +178,9 @@ function drawMark(outcome) {
   fill(byId("mark-text"), t(`mark.${mark}.text`));
   const name = t("roll.number", { seq: Number(roll.seq) });
   fill(byId("mark-link"), roll.id && make("a", { href: pageUrl(`/r/${roll.id}`) }, name));
-  const total =
-    roll.results?.length === 1 && !roll.faces ? `${t("score.total")}: ${roll.results[0].total}.` : "";
-  const landed = roll.landed?.length === 1 ? `${roll.landed[0]}. ` : "";
+  const score = scoreOf(roll);
+  const total = score.total === null ? "" : `${score.successes ?? `${t("score.total")}: ${score.total}`}.`;
+  const landed = score.outcome ? `${score.outcome}. ` : "";
   fill(byId("announcer"), `${landed}${glimpseOf(roll)}. ${total} ${t(`mark.${mark}`)}`);
 }
 

@@ -3,7 +3,7 @@
 /** @import { RecordedRoll } from "../types.js" */
 /** @import { Feed } from "./feed.js" */
 
-import { turnText } from "../dice/round.js";
+import { scoreOf, turnText } from "../dice/round.js";
 import { titleOf } from "../dice/shape.js";
 import { button, byId, make, symbol } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
@@ -30,9 +30,10 @@ function whoRolled({ player, erased, room }) {
 /**
  * A name that the owner typed must not pass for that player's own roll.
  * @param {RecordedRoll} roll
+ * @param {boolean} hasPlayers
  */
-function drawWho(roll) {
-  const typed = roll.player && roll.by === "owner" && privateRoom.get()?.room !== roll.room;
+function drawWho(roll, hasPlayers) {
+  const typed = hasPlayers && roll.player && roll.by === "owner";
   return [
     make("bdi", { class: "who" }, whoRolled(roll)),
     typed && make("span", { class: "pill" }, t("who.by_owner")),
@@ -83,21 +84,23 @@ function drawActions(roll, feed) {
  * @param {Feed} feed
  */
 export function drawEntry(roll, feed) {
-  const { id, seq, label, hidden, notation, results, faces } = roll;
+  const { id, seq, label, hidden, notation } = roll;
   const { links } = feed.visit;
   const waiting = roll.status === "open";
   if (!waiting) links.set(id);
   const ticket = feed.visit.isOwner && links.get(id);
   const turn = turnText(roll);
-  const total = results?.length === 1 && !faces ? number(results[0].total) : !notation && symbol("hidden");
+  const score = scoreOf(roll);
+  const outcome = score.outcome ?? score.successes;
+  const total = score.total !== null ? number(score.total) : !notation && symbol("hidden");
   return make(
     "li",
     { value: String(seq), class: hidden ? "is-hidden" : "" },
     make(
       "div",
       { class: "what" },
-      make("p", {}, ...drawWho(roll), label && make("bdi", { class: "label" }, label)),
-      roll.landed?.length === 1 && make("bdi", { class: "outcome" }, roll.landed[0]),
+      make("p", {}, ...drawWho(roll, feed.visit.hasPlayers), label && make("bdi", { class: "label" }, label)),
+      outcome && make("bdi", { class: "outcome" }, outcome),
       ticket ? copyField(ticket, t("ticket.link", { seq })) : drawDice(roll),
       make(
         "p",

@@ -71,6 +71,11 @@ export class Feed {
    * @param {{redraw?: boolean}} options
    */
   put(roll, { redraw = false } = {}) {
+    // The room may have got its first player since the page was opened.
+    if (!this.visit.hasPlayers && roll.by && roll.by !== "owner" && roll.room !== "lobby") {
+      this.visit.hasPlayers = true;
+      for (const earlier of this.#shown.values()) this.put(earlier.roll, { redraw: true });
+    }
     const known = this.#shown.get(roll.seq);
     const isNews = !known || progress(roll) > progress(known.roll);
     if (roll.seq < this.#floor || !(isNews || redraw)) return;

@@ -20,6 +20,7 @@ export class Visit {
   shutOut = false;
   closed = false;
   membersOnly = false;
+  hasPlayers = false;
   /** @type {string | null} */
   name = null;
 
@@ -61,8 +62,9 @@ export class Visit {
     this.shutOut = !token && Boolean(page.members_only);
     if (this.shutOut) return;
     try {
-      const { you, ...state } = await this.client.getRoom(room);
+      const { you, has_players = false, ...state } = await this.client.getRoom(room);
       this.you = you;
+      this.hasPlayers = has_players;
       this.learn(state);
     } catch (error) {
       if (!refusedWith(error, 401, 403)) throw error;
