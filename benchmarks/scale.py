@@ -20,6 +20,7 @@ from tests.support.postgres import Postgres
 
 SMALL, MIDDLE, LARGE = SIZES = 10_000, 100_000, 1_000_000
 TURNS = 200
+EVENING = 500
 
 
 def run():
@@ -34,6 +35,7 @@ def run():
             with ExitStack() as stack:
                 for node in nodes.values():
                     stack.enter_context(node).start(workers=1)
+                statistics(name, nodes)
                 exports(name, nodes[LARGE], nodes[MIDDLE])
                 requests(name, nodes)
                 key = {size: node.key for size, node in nodes.items()}
@@ -76,6 +78,33 @@ def disk(node):
         return sum(file.stat().st_size for file in node.data_dir.iterdir())
     with sql(node) as connection:
         return connection.execute("SELECT pg_database_size(current_database())").fetchone()[0]
+
+
+def statistics(name, nodes):
+    """Each `until` is a new one, so that nothing has been counted for it."""
+    ticks = itertools.count()
+
+    def counting(size, query="", site=False):
+        node = nodes[size]
+        path = "/v1/stats" if site else f"/v1/rooms/{node.sites['room']}/stats"
+        return lambda: fetch(
+            node, f"{path}?{query}until={3000 + next(ticks)}-01-01", token=node.sites["busy"]
+        )
+
+    def evening(size, site):
+        history = f"/v1/rooms/{nodes[size].sites['room']}/rolls"
+        since = nodes[size].client.read(history, before=size - EVENING + 2, limit=1)["data"][0]["created_at"]
+        return counting(size, f"since={since}&", site)
+
+    room = partial(fetch, nodes[MIDDLE], f"/v1/rooms/{nodes[MIDDLE].sites['room']}/stats")
+    report(f"{name}: statistics of 100,000 rolls, at first", seconds(room), "s", at_most=2)
+    report(f"{name}: statistics of 100,000 rolls, after", 1000 * median_seconds(9, room)[0], "ms", at_most=50)
+    times = median_seconds(5, counting(LARGE), counting(MIDDLE))
+    peaks = (peak_megabytes(nodes[size].workers()[0]) for size in (LARGE, MIDDLE))
+    streaming(f"{name}: statistics", *zip(times, peaks, strict=True))
+    for whose, site in (("a room's", False), ("a site's", True)):
+        times = median_seconds(TURNS, evening(LARGE, site), evening(SMALL, site))
+        report_times(f"{name}: {whose} evening, 1,000,000 / 10,000", *times, at_most=1.5)
 
 
 def requests(name, nodes):

@@ -161,7 +161,7 @@ def test_a_deleted_room_keeps_its_evidence_and_frees_the_rest(new_app, make_app)
     owner.delete(owner.path)
 
     assert b"Zqxjkv" not in stored(new_app)
-    assert (results in str(tables(new_app)), tables(new_app)["tallies"]) == (False, [])
+    assert (results in str(tables(new_app)), tables(new_app)["face_counts"]) == (False, [])
     evidence = export(new_app.client, owner.room)
     assert export(site, owner.room) == export(owner, owner.room) == evidence
     assert (b"40d997" in evidence, b"7d991" in evidence) == (True, False)

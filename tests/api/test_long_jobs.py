@@ -113,7 +113,7 @@ def test_a_deletion_that_is_cut_short_anywhere_is_sound_and_can_be_completed(new
     assert allowed > 5
     new_app.run("prune", "--idle-days", 30)
     stored = tables(new_app)
-    assert (stored["tallies"], len(stored["site_entries"])) == ([], allowed)
+    assert (stored["face_counts"], len(stored["site_entries"])) == ([], allowed)
     assert "Doomed" not in repr(stored)
     assert "per_term" not in repr(stored)
     new_app.run("audit")

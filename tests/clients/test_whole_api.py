@@ -114,6 +114,7 @@ def test_a_turn_keeps_its_holds_and_verifies_as_a_whole(either_client, owner, li
     assert list(anyone.history(room, before=3, limit=1)) == [second, first]
     assert list(anyone.history(room, ref="turn-1")) == [first]
     assert anyone.stats(room, player="Åse", sides=6)["dice"][0]["count"] == 5 + 3 + 4
+    assert anyone.stats(room, unnamed=True, until="2001-01-01") == {"dice": [], "doubles": []}
     assert anyone.check(first) == first
     with fails_check("shown", seq=1):
         anyone.check(first | {"label": "Chance"})
@@ -197,6 +198,7 @@ def test_a_sites_room_from_its_making_to_its_deletion(anyone, liar):
         anyone.with_token(red["token"]).roll(room, sides=6)
     assert refused.value.status == 401
     assert site.erase_everywhere(player="Nobody") == {"rooms": []}
+    assert site.site_stats(player="Nobody", since="2001-01-01") == {"dice": [], "doubles": []}
     assert owner.erase(room, player="Red")["rolls"] == 1
 
     page = site.changes(limit=2)

@@ -51,7 +51,7 @@ def test_long_chains_and_listed_changes_cost_more_than_as_many_plain_dice():
 
 def test_a_price_takes_a_rolled_count_at_its_most_and_wide_values_at_their_width():
     def price(text):
-        return pricing.of_new_roll(text, 10, records=1, more_bytes=0, tallies=2)
+        return pricing.of_new_roll(text, 10, records=1, more_bytes=0)
 
     assert price("(1d999)d6").points >= price("999d6").points
     assert price("100d{0,-1000000}").disk >= 10 * 100 * len("-1000000,")

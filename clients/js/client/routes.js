@@ -175,6 +175,11 @@ export class Routes {
     return this.#get(path`/v1/rooms/${room}/stats`, query, options);
   }
 
+  /** @type {Public["siteStats"]} */
+  async siteStats(query, options) {
+    return this.#get("/v1/stats", query, options);
+  }
+
   /** @type {Public["createRoom"]} */
   async createRoom(request, options) {
     return this._post("/v1/rooms", request, options);

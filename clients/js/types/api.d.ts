@@ -222,10 +222,36 @@ export interface Odds {
   bands?: (Band & { probability: number })[];
 }
 
+export interface StatsQuery {
+  player?: string;
+  /** Only the game master's own dice. */
+  unnamed?: boolean;
+  since?: string | Date;
+  until?: string | Date;
+  sides?: number;
+}
+
+export interface Stats {
+  dice: DieStats[];
+  doubles: Doubles[];
+}
+
+export interface Doubles {
+  sides: number;
+  fate?: boolean;
+  throws: number;
+  count: number;
+  expected: number;
+  percentile: number;
+}
+
 export interface DieStats {
   sides: number;
   fate?: boolean;
   count: number;
+  mean: number;
+  /** The percentage of fair players who throw a lower sum with as many dice, with half of the ties. */
+  percentile: number;
   faces: number[] | null;
   chi_square: { statistic: number; degrees_of_freedom: number; p_value: number } | null;
   verdict: "too_few" | "consistent" | "unusual" | "very_unusual" | null;

@@ -1,15 +1,25 @@
-"""Renamed and members-only rooms, players' refs, turns, bands, voids, paused webhooks, unlogged commits."""
+"""Renamed and members-only rooms, players' refs, turns, bands, voids, paused webhooks, unlogged commits.
+
+Each roll gets its own counts of faces, in place of the running tallies.
+"""
 
 import json
 import re
+from contextlib import suppress
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
+
+from terning import dice
+from terning.db.statements import insert_all
+from terning.rolls.face_counts import pack_faces
 
 revision = "0003"
 down_revision = "0002"
 
 _NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+_CHUNK_BYTES = 1_000_000
 
 
 def upgrade() -> None:
@@ -24,12 +34,58 @@ def upgrade() -> None:
     _complete_erasure_claims()
     _count_unlogged()
     op.add_column("log", sa.Column("former_keys", sa.Text, nullable=False, server_default=""))
+    _count_faces()
 
 
 def downgrade() -> None:
     """Only on the way to an empty database, so the first revision's own drops do the rest."""
     op.drop_table("room_names")
     op.drop_table("voided_commits")
+    op.drop_table("face_counts")
+    op.create_table("tallies", sa.Column("key", sa.LargeBinary))
+
+
+def _count_faces() -> None:
+    """By throwing each finished roll again. A deleted room's are left out."""
+    op.drop_table("tallies")
+    face_counts = op.create_table(
+        "face_counts",
+        sa.Column(
+            "log_index", _NUMBER, sa.ForeignKey("rolls.log_index"), primary_key=True, autoincrement=False
+        ),
+        sa.Column("hidden", sa.Boolean, nullable=False),
+        sa.Column("packed", sa.LargeBinary, nullable=False),
+    )
+    query = sa.text(
+        "SELECT rolls.log_index, opening.body, coalesce(finish.body, opening.body) FROM rolls "
+        "JOIN entries opening ON opening.log_index = rolls.log_index "
+        "LEFT JOIN entries finish ON finish.log_index = rolls.finished_by "
+        "WHERE mean_total IS NOT NULL AND rolls.log_index > :after ORDER BY rolls.log_index LIMIT 500"
+    )
+    connection, after = op.get_bind(), -1
+    while chunk := connection.execute(query, {"after": after}).all():
+        rows, size, after = [], 0, chunk[-1].log_index
+        for log_index, first, last in chunk:
+            # A damaged roll gets no row, and the audit names it.
+            with suppress(ValueError, LookupError, TypeError):
+                settings = json.loads(first)
+                packed = pack_faces(_throw_again(settings, json.loads(last)))
+                rows.append({"log_index": log_index, "hidden": bool(settings["hidden"]), "packed": packed})
+                size += len(packed)
+            if size > _CHUNK_BYTES:
+                after = log_index
+                break
+        insert_all(connection, face_counts, rows)
+
+
+def _throw_again(settings: dict[str, Any], seeds: dict[str, Any]) -> dice.Roll:
+    return dice.roll(
+        dice.parse(settings["notation"], strict=False),
+        settings["rounds"],
+        server_seed=bytes.fromhex(seeds["server_seed"]),
+        client_seeds=[bytes.fromhex(seed) for seed in seeds.get("client_seeds", ())],
+        held=settings["held"],
+    )
 
 
 def _allow_voids() -> None:

@@ -4,16 +4,14 @@ import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 from sqlalchemy import Connection, Row, Table, func, select, update
 
 from terning.admin.backup import MAX_ROW_BYTES
 from terning.core.access import RoomState, read_rooms
-from terning.db.tables import chains, entries, rolls, rooms, site_entries
+from terning.db.tables import chains, entries, face_counts, rolls, rooms, site_entries
 from terning.dice import Roll
 from terning.dice.stream import server_commit
 from terning.feeds.changes import EVERY_SITE
-from terning.ledger import tallies
 from terning.ledger.chains import Room
 from terning.ledger.guard import other_key
 from terning.ledger.keys import Keys, Secrets, ref_key
@@ -23,6 +21,7 @@ from terning.records.fields import format_time
 from terning.records.kinds import FirstBody, OpenBody
 from terning.records.signed_records import SignedRecord
 from terning.records.texts import RollText
+from terning.rolls.face_counts import SHORT_PACKED, pack_faces, read_packed
 from terning.rolls.stored import (
     MEANS,
     NO_OUTCOME,
@@ -133,7 +132,6 @@ class _RoomAudit:
         self._repair = repair
         self._reindex = reindex
         self._chain = RoomChain(key, state.room.id)
-        self._tallies: tallies.TallyChanges = {}
         self._newest_time = 0
         # The index, kind and `seq` of each later entry that a row points to, until it is met.
         self._awaited: set[tuple[int, Kind, int]] = set()
@@ -154,10 +152,6 @@ class _RoomAudit:
             (state.closed, state.deleted) == (chain.closed, chain.deleted),
             "it is stored as open, closed or deleted where the log says otherwise",
         )
-        if self._reindex:
-            tallies.replace_all(self._connection, self._room, {} if state.deleted else self._tallies)
-        if not state.deleted:
-            self._check_tallies()
         return chain
 
     def _check_chunk(self, trail: list[TrailRecord]) -> None:
@@ -212,7 +206,7 @@ class _RoomAudit:
         else:
             self._meet(record)
         if self._chain.thrown:
-            self._check_dice(self._chain.thrown, row, entry.hidden and row.revealed_by is None)
+            self._check_dice(self._chain.thrown, row)
 
     def _meet(self, record: SignedRecord) -> None:
         later = (record.entry.index, record.entry.kind, record.entry.seq)
@@ -233,13 +227,14 @@ class _RoomAudit:
             "player": row.player_key == self._secrets.player_key(room_id, text.player if text else None),
             "erasure": (stored.erased_by is not None) == record.lacks_text,
             "ref": row.ref_key == (ref_key(room_id, settings.ref) if settings.ref else None),
+            "secrecy in statistics": row.hidden in (None, settings.hidden),
             "privacy": row.private_to == private_to,
             "mark for named faces": record.lacks_text or bool(row.named_faces) == bool(text and text.faces),
             "mark for bands": record.lacks_text or bool(row.banded) == bool(text and text.bands),
         }
         agrees["seed"] = row.secret_seed is None
         if isinstance(body, OpenBody) and row.finished_by is None:
-            agrees["result"] = _outcome(row) is None
+            agrees["result"] = _outcome(row) is None and row.hidden is None
             if row.voided_by:
                 agrees["refusal of its commits"] = _are_refused(self._connection, body.client_commits)
             else:
@@ -257,7 +252,7 @@ class _RoomAudit:
         )
         self._awaited.update((index, kind, seq) for index, kind, seq in pointers if index is not None)
 
-    def _check_dice(self, thrown: Roll, row: RawRow, hidden: bool) -> None:
+    def _check_dice(self, thrown: Roll, row: RawRow) -> None:
         stored, true = _outcome(row), Outcome.of(thrown)
         if stored and stored != true and self._repair:
             rounded = {
@@ -269,20 +264,8 @@ class _RoomAudit:
             if rounded:
                 _repair_roll(self._connection, row.log_index, rounded)
         _require(stored == true, "its stored results do not follow from its seeds")
-        changes = tallies.changes_for_roll(self._room, row.player_key, hidden, thrown._counts_by_die())
-        tallies.add_changes(self._tallies, changes)
-
-    def _check_tallies(self) -> None:
-        stored = tallies.read_all(self._connection, self._room)
-        counted = {key: counts for key, counts in self._tallies.items() if counts.any()}
-        _require(
-            stored.keys() == counted.keys()
-            and all(
-                count == counted[key].sum() and np.array_equal(faces, counted[key])
-                for key, (count, faces) in stored.items()
-            ),
-            "its statistics are not those of its rolls",
-        )
+        packed = read_packed(self._connection, row.log_index) if row.packed is None else row.packed
+        _require(row.hidden is not None and packed == pack_faces(thrown), "its statistics are not its dice's")
 
 
 def _require(holds: bool, fault: str) -> None:
@@ -316,12 +299,15 @@ def _read_roll_rows(connection: Connection, room: Room, seqs: Collection[int]) -
     query = (
         select(
             *others,
+            face_counts.c.hidden,
+            SHORT_PACKED.label("packed"),
             _parents.c.id.label("parent_id"),
             _parents.c.private_to.label("parent_private_to"),
             func.coalesce(_parents.c.turn, _parents.c.log_index).label("parent_turn"),
             *OUTCOME_COLUMNS,
         )
         .outerjoin_from(rolls, _parents, _parents.c.log_index == rolls.c.parent)
+        .outerjoin(face_counts, face_counts.c.log_index == rolls.c.log_index)
         .where(rolls.c.room == room.number, rolls.c.seq.in_(seqs))
     )
     return {row.seq: row for row in connection.execute(query)}

@@ -20,11 +20,12 @@ from terning.db.schema import require_revision
 from terning.db.statements import insert_all
 from terning.errors import SetupError
 from terning.ledger.log import read_unmigrated_head
+from terning_migrations import DROPPED_TABLES
 
 _FORMAT = "terning-backup/v1"
 _CHUNK, _CHUNK_BYTES = 250, 1 << 20
-# The largest roll's row is well under 1 MB. The rest is room for an erasure by release 1, which listed
-# all its rolls in one entry: this holds a million ranges of them.
+# The largest roll's packed faces take 11 MB in hex. There is room too for an erasure by release 1, which
+# listed all its rolls in one entry: this holds a million ranges of them.
 MAX_ROW_BYTES = 16 << 20
 _MAX_HEADING_BYTES = 1 << 16
 # Up to 100 plain values. A long line of any other shape would take twenty times its size to parse.
@@ -120,8 +121,8 @@ def _decode(table: Table, columns: list[str], rows: list[list[Any]]) -> tuple[Ta
 
 def _reflect(connection: Connection) -> dict[str, Table]:
     """The database's tables, in the order that their foreign keys need."""
-    found = MetaData()
-    found.reflect(connection, only=lambda name, _: name in tables.metadata.tables)
+    found, ours = MetaData(), {*tables.metadata.tables, *DROPPED_TABLES.get(require_revision(connection), ())}
+    found.reflect(connection, only=lambda name, _: name in ours)
     return {str(table.name): table for table in found.sorted_tables}
 
 

@@ -15,7 +15,7 @@ from terning.api.formats.tables import TABLE_MEDIA, history_table, table_respons
 from terning.api.operations import get
 from terning.api.present import record_json, roll_json, room_event_json
 from terning.api.responses import json_response, page_response, stream
-from terning.core.access import room_to_read
+from terning.core.access import require_site_key, room_to_read
 from terning.core.callers import Caller
 from terning.feeds import events
 from terning.records.entries import LOBBY, Kind
@@ -23,6 +23,7 @@ from terning.records.kinds import Body
 from terning.rolls import history
 from terning.rolls.show import ShownRoll
 from terning.rooms import export
+from terning.stats.counting import Selection
 from terning.stats.faces import face_statistics, names_that_rolled
 from terning.tlog.notes import encode_base64
 
@@ -111,17 +112,22 @@ def _event(index: int, about: ShownRoll | Body, base_url: str, with_all: bool) -
 
 
 @get(blueprint, "/rooms/<room>/stats", schema=inputs.StatsQuery, response=outputs.Stats)
-def get_stats(
-    caller: Caller, room: str, player: str | None = None, sides: int | None = None, players: bool = False
-) -> Response:
-    """Count how often each face has come up
+def get_stats(caller: Caller, room: str, players: bool = False, **wanted: Any) -> Response:
+    """Count how often each face has come up, and how lucky that was
 
     Every face counts once, when it was thrown, also if it was then dropped or rerolled.
-    Hidden rolls count only for the owner.
+    Hidden rolls count only for the owner, and never with `since`, `until` or `unnamed`.
     """
     state = room_to_read(service(), caller, room)
     names = {"players": names_that_rolled(service(), caller, state)} if players else {}
-    return json_response({"dice": face_statistics(service(), caller, state.room, player, sides), **names})
+    return json_response(face_statistics(service(), caller, state, Selection(**wanted)) | names)
+
+
+@get(blueprint, "/stats", schema=inputs.SiteStatsQuery, response=outputs.Stats, needs_token=True)
+def get_site_stats(caller: Caller, **wanted: Any) -> Response:
+    """Count the same over all of a site's rooms, without their hidden rolls"""
+    require_site_key(caller, "Reading a site's statistics")
+    return json_response(face_statistics(service(), caller, None, Selection(**wanted)))
 
 
 @get(blueprint, "/rooms/<room>/export", schema=inputs.ExportQuery, media=_EXPORT_MEDIA, outlives_room=True)

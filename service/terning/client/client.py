@@ -31,6 +31,7 @@ from terning.client.models import (
     RoomChanges,
     SetupQuery,
     SiteErasure,
+    StatsQuery,
     ThrownRoll,
     Ticket,
 )
@@ -432,12 +433,14 @@ class Terning:
     def odds(self, **query: Unpack[DiceQuery]) -> dict[str, Any]:
         return cast(dict[str, Any], self._transport.get("/v1/odds", _as_query(query)))
 
-    def stats(
-        self, room: str, *, player: str | None = None, sides: int | None = None, players: bool = False
-    ) -> dict[str, Any]:
-        """How often each face has come up, and with `players` the names that have rolled."""
-        query = {"player": player, "sides": sides, "players": players or None}
-        return cast(dict[str, Any], self._transport.get(room_path(room, "/stats"), query))
+    def stats(self, room: str, *, players: bool = False, **query: Unpack[StatsQuery]) -> dict[str, Any]:
+        """How often each face has come up and how lucky that was. `players` adds who has rolled."""
+        wanted = {**query, "players": players or None}
+        return cast(dict[str, Any], self._transport.get(room_path(room, "/stats"), wanted))
+
+    def site_stats(self, **query: Unpack[StatsQuery]) -> dict[str, Any]:
+        """The same over all of the site key's rooms."""
+        return cast(dict[str, Any], self._transport.get("/v1/stats", query))
 
     def log(self) -> dict[str, Any]:
         """The log's name, size, keys and checkpoint, as the server tells them."""

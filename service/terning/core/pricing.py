@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from terning import dice
 from terning.dice.effort import estimate
 from terning.dice.tree import dice_terms
-from terning.ledger.tallies import BLOCK
 from terning.records.fields import MAX_LISTED_DICE
 
 _DICE_PER_POINT = 1_000
@@ -31,7 +30,6 @@ _THINGS_RENDERED_PER_POINT = 40
 # Searching a text for a name costs as much as scanning this many rows.
 _ROWS_PER_TEXT = 5
 _RECORD_BYTES = 1_200
-_TALLY_ROW_BYTES = 60
 # Below this, a roll's size is not worth keeping: it is read for the price of any roll.
 _SMALL_SIZE = 2_000
 # A notation is parsed to be shown, which for each character costs as much as reading this many bytes.
@@ -55,18 +53,14 @@ class RollCosts(NamedTuple):
     """To throw the dice and show them all."""
     throws: int
     stored_bytes: int
-    tally_bytes: int
     size: int
 
 
-def of_new_roll(notation: str, rounds: int, *, records: int, more_bytes: int, tallies: int) -> Price:
+def of_new_roll(notation: str, rounds: int, *, records: int, more_bytes: int) -> Price:
     """To make a roll, its own point included. `more_bytes` is its text and holds."""
     costs = _costs(notation, rounds)
     added = records * _RECORD_BYTES + more_bytes + costs.stored_bytes
-    written = added + tallies * costs.tally_bytes
-    return Price(
-        1 + int(max(costs.throw.points, written / _STORED_BYTES_PER_POINT)), costs.throw.memory, added
-    )
+    return Price(1 + int(max(costs.throw.points, added / _STORED_BYTES_PER_POINT)), costs.throw.memory, added)
 
 
 def of_throwing_again(notation: str, rounds: int) -> Price:
@@ -80,11 +74,9 @@ def of_roll_table(notation: str, rounds: int) -> Price:
     return costs.throw._replace(points=max(costs.throw.points, writing))
 
 
-def of_recounting(notation: str, rounds: int, tallies: int) -> Price:
-    """To throw a stored roll again, rewrite its row, and change so many tallies by its faces."""
-    costs = _costs(notation, rounds)
-    written = _RECORD_BYTES + tallies * costs.tally_bytes
-    return costs.throw._replace(points=max(costs.throw.points, written / _STORED_BYTES_PER_POINT))
+def of_adding_up(size: int) -> Price:
+    """For so many bytes of packed faces."""
+    return Price(0.3 + size / _BYTES_READ_PER_POINT, 4 * size)
 
 
 def size_of_roll(notation: str, rounds: int, more_bytes: int) -> int | None:
@@ -153,7 +145,6 @@ def _costs(canonical: str, rounds: int) -> RollCosts:
         [term.sides for term in notation.terms],
     )
     terms = dice_terms(notation._tree)
-    tallied = [term for term in terms if not term.custom]
     widest = max(max(-term.faces[0], term.faces[-1]) for term in terms)
     face_digits = len(str(widest)) + any(term.custom and term.faces[0] < 0 for term in terms)
     total_digits = max(
@@ -168,17 +159,7 @@ def _costs(canonical: str, rounds: int) -> RollCosts:
     else:
         size = stored = rounds * (total_digits + 1)
     points = max(count // _DICE_PER_POINT, effort.seconds / _ROLLER_SECONDS_PER_POINT)
-    throws_per_die = effort.throws / count
-    tally_bytes = sum(
-        min(
-            -(-sides // BLOCK),
-            int(throws_per_die * rounds * sum(term.count for term in tallied if term.sides == sides)),
-        )
-        * (_TALLY_ROW_BYTES + 2 * min(sides, BLOCK))
-        for sides in {term.sides for term in tallied}
-    )
+    stored += 3 * len(canonical) + 8 * min(effort.throws, sum(set(sizes)))  # The last is its packed faces.
     memory = 3 * shown + 24 * effort.throws + 24 * sum(set(sizes)) + 500 * rounds
     parsing = _SIZE_PER_NOTATION_CHARACTER * max(len(canonical) - 30, 0)
-    return RollCosts(
-        Price(points, memory), effort.throws, stored + 3 * len(canonical), tally_bytes, size + parsing
-    )
+    return RollCosts(Price(points, memory), effort.throws, stored, size + parsing)

@@ -3,6 +3,7 @@
 import logging
 import threading
 from contextlib import ExitStack, suppress
+from typing import Any
 
 from cachetools import LRUCache
 
@@ -38,6 +39,7 @@ class Service:
         # Caches by a room's id and a token's hash. Only writes use them, and check again under the lock.
         self.known_rooms = LRUCache[str, Room](10_000)
         self.known_grants = LRUCache[bytes, Grant](10_000)
+        self.face_counts = LRUCache[object, Any](16_000_000, getsizeof=lambda counts: counts.size)
         self.dependents = ExitStack()
         """What uses the service in the background, and is closed before it."""
         self._closed = threading.Event()

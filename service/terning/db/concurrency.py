@@ -29,4 +29,4 @@ def run_in_thread(call: Callable[[], Any]) -> Any:
 
 def let_others_run() -> None:
     """Yield to the worker's other requests, so that long work holds up nobody."""
-    time.sleep(0)
+    time.sleep(1e-6)  # With 0, gevent would look at its sockets only every 50th time.

@@ -205,14 +205,14 @@ voided_commits = Table(
     "voided_commits", metadata, Column("hash", LargeBinary, primary_key=True), sqlite_with_rowid=False
 )
 
-# Running face counts. `ledger/tallies.py` packs the key and the faces.
-tallies = Table(
-    "tallies",
+# For statistics, a finished roll's faces as `rolls/face_counts.py` packs them, and whether it began hidden.
+# They can take megabytes, which a reveal or an erasure would rewrite if they were in the roll's row.
+face_counts = Table(
+    "face_counts",
     metadata,
-    Column("key", LargeBinary, primary_key=True),
-    Column("count", Number, nullable=False),
-    Column("faces", LargeBinary, nullable=False),
-    sqlite_with_rowid=False,
+    Column("log_index", Number, ForeignKey("rolls.log_index"), primary_key=True, autoincrement=False),
+    Column("hidden", Boolean, nullable=False),
+    Column("packed", LargeBinary, nullable=False),
 )
 
 # Idempotency keys and their requests, both as keyed hashes.

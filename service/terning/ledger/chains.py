@@ -29,7 +29,7 @@ class Stage(StrEnum):
     OPEN = "open"
     CLOSED = "closed"
     DELETED = "deleted"
-    FREED = "freed"  # Deleted, and its results and tallies are gone too.
+    FREED = "freed"  # Deleted, and its results are gone too.
 
 
 DELETED_STAGES = (Stage.DELETED, Stage.FREED)

@@ -16,7 +16,6 @@ from sqlalchemy import Executable, Table, func, literal_column, select, union_al
 from terning.db import tables
 from terning.db.statements import Insertion, Lookup, Need, Statement
 from terning.errors import GoneError, NoSuchRoomError
-from terning.ledger import tallies
 from terning.ledger.chains import CHAINS, DELETED_STAGES, Chain, Room
 from terning.ledger.log import Head, StoredRecord
 from terning.records.fields import format_time
@@ -96,7 +95,6 @@ class Transaction:
         self._chains: dict[int, Chain] = {}
         self._rows: dict[Table, list[Mapping[str, Any]]] = {}
         self._statements: list[Statement] = []
-        self._tallies: tallies.TallyChanges = {}
 
     def apply(self, write: Write[T_co]) -> T_co:
         """Apply a write, and note whether it changed anything that a restore must not lose unnoticed."""
@@ -132,10 +130,6 @@ class Transaction:
         """Add an update or a deletion. They run in the order given, after all the insertions."""
         self.edits += 1
         self._statements.append(Statement(clause, values))
-
-    def tally(self, changes: tallies.TallyChanges) -> None:
-        self.edits += 1
-        tallies.add_changes(self._tallies, changes)
 
     def tell_site(self, site_key: str, index: int, *, retracts: bool = False) -> None:
         row = {"site_key": site_key, "log_index": index, "retracts": retracts or None}
@@ -216,7 +210,6 @@ class Transaction:
     def _steps(self) -> Iterator[Statement | Insertion]:
         yield from (Insertion(table, self._rows[table]) for table in _IN_ORDER if table in self._rows)
         yield from self._statements
-        yield from tallies.steps_for(self._tallies, self._found.get(tallies.TALLIES, {}))
         ends = [{"room": room, **chain._asdict()} for room, chain in self._chains.items()]
         yield Insertion(tables.chains, ends, replace=True)
 

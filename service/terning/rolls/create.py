@@ -19,20 +19,19 @@ from terning.core.pricing import Price
 from terning.core.service import Service
 from terning.db.concurrency import let_others_run
 from terning.db.statements import Lookup, Need
-from terning.db.tables import rolls
+from terning.db.tables import face_counts, rolls
 from terning.dice.bands import Band, size_of_landed
 from terning.dice.stream import SEED_BYTES, server_commit
 from terning.errors import ConflictError, ForbiddenError, InvalidError, RefusalError
-from terning.ledger import tallies
 from terning.ledger.chains import CHAINS, Room, Stage
 from terning.ledger.keys import ref_key, same_name
-from terning.ledger.tallies import TallyChanges
 from terning.ledger.transaction import Transaction, Write
 from terning.records.entries import text_hash
 from terning.records.fields import MAX_LISTED_DICE
 from terning.records.kinds import OWNER, OpenBody, Pairs, RollBody, RollSettings
 from terning.records.kinds.rolls import ANYONE
 from terning.records.texts import RollText
+from terning.rolls.face_counts import pack_faces
 from terning.rolls.show import may_see, refuse_void, throw_again, with_every_die
 from terning.rolls.stored import (
     NO_OUTCOME,
@@ -42,7 +41,6 @@ from terning.rolls.stored import (
     check_unchanged,
     find_roll,
     hides_name,
-    needs_for,
     needs_of,
     read_rolls,
     read_rolls_at,
@@ -90,14 +88,20 @@ class Thrown(NamedTuple):
     columns: dict[str, Any]
     outcome: Outcome
     """With every die, also where there are too many to store."""
-    tallies: TallyChanges
+    packed_faces: bytes
 
     @classmethod
-    def of(cls, roll: dice.Roll, room: Room, player_key: bytes | None, hidden: bool) -> Self:
+    def of(cls, roll: dice.Roll) -> Self:
         stored = Outcome.of(roll)
-        changes = tallies.changes_for_roll(room, player_key, hidden, roll._counts_by_die())
         shown = stored if stored.results else stored._replace(results=roll.results_json())
-        return cls(roll.server_seed.hex(), roll.draws, roll.digest, stored.as_columns(), shown, changes)
+        return cls(
+            roll.server_seed.hex(), roll.draws, roll.digest, stored.as_columns(), shown, pack_faces(roll)
+        )
+
+    def store_faces(self, transaction: Transaction, log_index: int, hidden: bool) -> None:
+        transaction.insert(
+            face_counts, {"log_index": log_index, "hidden": hidden, "packed": self.packed_faces}
+        )
 
 
 @dataclass(slots=True)
@@ -141,13 +145,8 @@ class NewRoll:
     @property
     def price(self) -> Price:
         """A two-step roll pays here for its seeds and its dice, so that no rate limit can leave it open."""
-        making = pricing.of_new_roll(
-            self.settings.notation,
-            self.settings.rounds,
-            records=1 + len(self.client_commits),
-            more_bytes=self.own_bytes,
-            tallies=tallies.count_for(self.player),
-        )
+        notation, rounds, records = self.settings.notation, self.settings.rounds, 1 + len(self.client_commits)
+        making = pricing.of_new_roll(notation, rounds, records=records, more_bytes=self.own_bytes)
         return pricing.total([making, pricing.of_reading(0, self.landed_bytes)])
 
 
@@ -166,7 +165,7 @@ def _recall_rolls(service: Service, caller: Caller, resource: str) -> list[Store
 
 def _is_one_small_roll(_room_id: str, requests: Sequence[RollRequest], *_: object) -> bool:
     notation, rounds = requests[0].notation, requests[0].rounds
-    price = pricing.of_new_roll(notation.canonical, rounds, records=1, more_bytes=0, tallies=2)
+    price = pricing.of_new_roll(notation.canonical, rounds, records=1, more_bytes=0)
     return len(requests) == 1 and price.points == 1 and not requests[0].bands
 
 
@@ -278,7 +277,7 @@ def _pay_and_throw(service: Service, caller: Caller, room: Room, new_rolls: list
             let_others_run()
         roll.player_key = service.secrets.player_key(room.id, roll.player)
         if not roll.client_commits:
-            roll.thrown = Thrown.of(roll.settings.roll(), room, roll.player_key, roll.settings.hidden)
+            roll.thrown = Thrown.of(roll.settings.roll())
     return AddRolls(room, new_rolls)
 
 
@@ -296,8 +295,6 @@ class AddRolls(Write[list[StoredRoll]]):
                 yield from needs_of(roll.parent)
             if roll.parent and not self.room.is_lobby:
                 yield _SUCCESSORS, roll.parent.log_index
-            if roll.thrown:
-                yield from needs_for(roll.thrown.tallies)
             yield from ((VOIDED_COMMITS, bytes.fromhex(commit)) for commit in roll.client_commits)
 
     def apply(self, transaction: Transaction) -> list[StoredRoll]:
@@ -328,7 +325,9 @@ class AddRolls(Write[list[StoredRoll]]):
             return
         if taken := transaction.find(_SUCCESSORS, parent.log_index):
             raise ConflictError(
-                f"This roll has been rerolled already, as {taken[0]}. Reroll the newest throw."
+                f"This roll has been rerolled already, as {taken[0]}. Reroll the newest throw, "
+                "or void it if it is stuck open.",
+                roll=taken[0],
             )
         transaction.note(_SUCCESSORS, parent.log_index, roll_id)
 
@@ -342,7 +341,6 @@ class AddRolls(Write[list[StoredRoll]]):
                 roll.id, transaction.time, settings, thrown.server_seed, thrown.draws, thrown.digest
             )
             outcome, columns = thrown.outcome, thrown.columns | {"secret_seed": None}
-            transaction.tally(thrown.tallies)
         else:
             seed = secrets.token_bytes(SEED_BYTES)
             body = OpenBody(roll.id, transaction.time, settings, server_commit(seed), roll.client_commits)
@@ -368,6 +366,8 @@ class AddRolls(Write[list[StoredRoll]]):
             "size": roll.size,
         }
         transaction.insert(rolls, row | columns)
+        if thrown:
+            thrown.store_faces(transaction, record.log_index, settings.hidden)
         turn = parent.turn if parent else record.log_index
         return StoredRoll(
             room, seq, record, body, text, outcome, roll.notices, roll.private_to, named_faces, banded, turn

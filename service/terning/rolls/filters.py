@@ -117,20 +117,20 @@ def narrow_by_time(connection: Connection, criteria: RollFilter, state: RoomStat
 
 
 def read_a_text_of_each_player(connection: Connection, criteria: RollFilter, limit: int) -> Sequence[str]:
-    room = criteria.room
-    firsts = (
-        select(func.min(rolls.c.seq).label("seq"))
-        .where(*_conditions(criteria), rolls.c.player_key.is_not(None))
-        .group_by(rolls.c.player_key)
-        .limit(limit)
-        .subquery()
-    )
-    query = (
-        select(texts.c.text)
-        .join_from(firsts, rolls, (rolls.c.room == room.number) & (rolls.c.seq == firsts.c.seq))
-        .join(texts, texts.c.log_index == rolls.c.log_index)
-    )
-    return connection.scalars(query.order_by(rolls.c.seq)).all()
+    """Their first texts, oldest first. It hops from name to name in the index, past their other rolls."""
+
+    def first_after(player_key: ColumnElement[bytes] | bytes) -> ColumnElement[int]:
+        later = select(rolls.c.log_index).where(*_conditions(criteria), rolls.c.player_key > player_key)
+        return (
+            later.order_by(rolls.c.player_key, rolls.c.seq).limit(1).correlate_except(rolls).scalar_subquery()
+        )
+
+    first = rolls.alias()
+    wanted = select(first.c.log_index, first.c.player_key)
+    hops = wanted.where(first.c.log_index == first_after(b"")).cte("hops", recursive=True)
+    hops = hops.union_all(wanted.join(hops, first.c.log_index == first_after(hops.c.player_key)))
+    query = select(texts.c.text).where(texts.c.log_index.in_(select(hops.c.log_index).limit(limit)))
+    return connection.scalars(query.order_by(texts.c.log_index)).all()
 
 
 def _conditions(criteria: RollFilter) -> Iterator[ColumnElement[bool]]:

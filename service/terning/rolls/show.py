@@ -132,6 +132,11 @@ def price_of_throwing_again(roll: StoredRoll) -> Price:
     return pricing.total([throwing, pricing.of_reading(0, roll.landed_bytes)])
 
 
+def price_of_rewriting(rolls: Sequence[StoredRoll]) -> Price:
+    size = sum(len(roll.outcome.results or roll.outcome.totals or "") for roll in rolls if roll.outcome)
+    return pricing.of_reading(4 * len(rolls), 2 * size)
+
+
 def with_results(roll: StoredRoll) -> StoredRoll:
     """The roll with every die, thrown again if they were too many to store."""
     if roll.outcome is None or roll.outcome.results is not None:

@@ -17,7 +17,6 @@ from terning.dice.bands import Band, size_of_landed
 from terning.errors import GoneError, NotFoundError, StaleError
 from terning.ledger.chains import CHAINS, DELETED_STAGES, Room
 from terning.ledger.log import StoredRecord, read_records
-from terning.ledger.tallies import TALLIES, TallyChanges
 from terning.ledger.transaction import Transaction
 from terning.records.entries import Kind
 from terning.records.fields import MAX_LISTED_DICE
@@ -253,10 +252,6 @@ def _stored(row: Row[*tuple[Any, ...]], later: dict[int, StoredRecord]) -> Store
 def needs_of(roll: StoredRoll) -> Iterator[Need]:
     """What `check_unchanged` looks up."""
     yield from ((CHAINS, roll.room.number), (_PROGRESS, roll.log_index))
-
-
-def needs_for(changes: TallyChanges) -> Iterator[Need]:
-    return ((TALLIES, key) for key in changes)
 
 
 def check_unchanged(transaction: Transaction, roll: StoredRoll) -> None:

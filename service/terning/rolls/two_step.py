@@ -21,15 +21,7 @@ from terning.ledger.transaction import NoChange, Transaction, Write
 from terning.records.kinds import FinishBody, OpenBody, SeedBody, VoidBody
 from terning.rolls.create import Thrown
 from terning.rolls.show import may_see, price_of_throwing_again, refuse_void, with_every_die
-from terning.rolls.stored import (
-    UPDATE_ROLL,
-    VOIDED_COMMITS,
-    StoredRoll,
-    find_roll,
-    mark_changed,
-    needs_for,
-    needs_of,
-)
+from terning.rolls.stored import UPDATE_ROLL, VOIDED_COMMITS, StoredRoll, find_roll, mark_changed, needs_of
 
 
 def _recall_roll(service: Service, caller: Caller, roll_id: str) -> StoredRoll:
@@ -94,9 +86,8 @@ def _finish(service: Service, caller: Caller, roll: StoredRoll, client_seeds: Se
     # Memory first: of several who finish at once, those who waited then find the secret seed gone.
     caller.memory.reserve(price_of_throwing_again(roll).memory)
     server_seed = _server_seed(service, roll)
-    whose = service.secrets.player_key(roll.room.id, roll.player)
     thrown = roll.settings.roll(server_seed, [bytes.fromhex(seed) for seed in client_seeds])
-    return FinishRoll(roll, client_seeds, Thrown.of(thrown, roll.room, whose, roll.hidden))
+    return FinishRoll(roll, client_seeds, Thrown.of(thrown))
 
 
 def _server_seed(service: Service, roll: StoredRoll) -> bytes:
@@ -133,8 +124,7 @@ class FinishRoll(Write[StoredRoll]):
     dice: Thrown
 
     def needs(self) -> Iterator[Need]:
-        yield from needs_of(self.roll)
-        yield from needs_for(self.dice.tallies)
+        return needs_of(self.roll)
 
     def apply(self, transaction: Transaction) -> StoredRoll:
         roll, dice = self.roll, self.dice
@@ -143,7 +133,7 @@ class FinishRoll(Write[StoredRoll]):
             roll.id, transaction.time, dice.server_seed, self.client_seeds, dice.draws, dice.digest
         )
         record = transaction.append(roll.room, body, seq=roll.seq, hidden=roll.hidden)
-        transaction.tally(dice.tallies)
+        dice.store_faces(transaction, roll.log_index, roll.settings.hidden)
         transaction.run(
             UPDATE_ROLL, roll=roll.log_index, finished_by=record.log_index, secret_seed=None, **dice.columns
         )

@@ -14,12 +14,10 @@ from terning.core.callers import Caller, identify_operator
 from terning.core.idempotency import idempotent
 from terning.core.service import Service
 from terning.db.statements import Need
-from terning.db.tables import chains, rolls, room_names, rooms, site_entries, tokens
+from terning.db.tables import chains, face_counts, rolls, room_names, rooms, site_entries, tokens
 from terning.errors import GoneError
-from terning.ledger import tallies
 from terning.ledger.chains import CHAINS, LOBBY_ROOM, Room, Stage
 from terning.ledger.log import StoredRecord, read_room_entries
-from terning.ledger.tallies import DELETE_TALLIES
 from terning.ledger.transaction import NEXT_NUMBERS, Transaction, Write, now
 from terning.records.entries import LOBBY
 from terning.records.kinds import CloseBody, DeleteBody
@@ -35,6 +33,7 @@ _CHUNK = 250
 
 _INDEXES: BindParameter[int] = bindparam("indexes", expanding=True)
 _UPDATE_ROLLS = update(rolls).where(rolls.c.log_index.in_(_INDEXES))
+_DELETE_FACES = delete(face_counts).where(face_counts.c.log_index.in_(_INDEXES))
 _UPDATE_ROOM = update(rooms).where(rooms.c.number == bindparam("room"))
 _REVOKE_ALL = update(tokens).where(
     tokens.c.room == bindparam("of_room"), ~tokens.c.revoked | tokens.c.name.is_not(None)
@@ -108,27 +107,25 @@ class DeleteRoom(Write[StoredRecord]):
 
 
 def free_room(service: Service, caller: Caller, room: Room) -> None:
-    """Drop a deleted room's results and tallies, and all but its last entry from its site's changes."""
+    """Drop a deleted room's results and faces, and all but its last entry from its site's changes."""
     after, is_last = -1, False
     while not is_last:
         with service.database.read() as connection:
             following = read_room_entries(connection, room.number, after, _ROWS_PER_STEP + 1)
-            tally_keys = tallies.read_tally_keys(connection, room, _ROWS_PER_STEP)
         # The last one read is left: it is the `delete`, or else the next step's first.
         step = take_up_to_size(following[:-1], _SIZE_PER_STEP)
-        is_last = len(step) == len(following) - 1 < _ROWS_PER_STEP and len(tally_keys) < _ROWS_PER_STEP
-        caller.pay_step(pricing.of_reading(len(step) + len(tally_keys)))
-        service.writer.commit(FreeRows(room, [each.log_index for each in step], tally_keys, is_last))
+        is_last = len(step) == len(following) - 1 < _ROWS_PER_STEP
+        caller.pay_step(pricing.of_reading(2 * len(step)))
+        service.writer.commit(FreeRows(room, [each.log_index for each in step], is_last))
         after = step[-1].log_index if step else after
 
 
 @dataclass(frozen=True)
 class FreeRows(Write[None]):
-    """Drops what a deleted room's export does not need, for these entries and these tallies."""
+    """Drops what a deleted room's export does not need, for these entries."""
 
     room: Room
     indexes: Sequence[int]
-    tally_keys: Sequence[bytes]
     is_last: bool
 
     def needs(self) -> Iterator[Need]:
@@ -140,10 +137,9 @@ class FreeRows(Write[None]):
             transaction.run(
                 _UPDATE_ROLLS, indexes=self.indexes, secret_seed=None, notices=None, size=None, **NO_OUTCOME
             )
+            transaction.run(_DELETE_FACES, indexes=self.indexes)
         if self.indexes and self.room.site_key:
             transaction.run(_UNLIST, site=self.room.site_key, indexes=self.indexes)
-        if self.tally_keys:
-            transaction.run(DELETE_TALLIES, keys=self.tally_keys)
         if self.is_last:
             transaction.update_chain(self.room, even_deleted=True, stage=Stage.FREED)
 

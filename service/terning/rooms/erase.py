@@ -19,16 +19,14 @@ from terning.core.service import Service
 from terning.db.statements import Need
 from terning.db.tables import rolls, texts, tokens
 from terning.errors import GoneError, InvalidError, NotFoundError
-from terning.ledger import tallies
 from terning.ledger.chains import CHAINS, Room
 from terning.ledger.keys import same_name
 from terning.ledger.log import StoredRecord, read_records
-from terning.ledger.tallies import FaceCounts, TallyChanges
 from terning.ledger.transaction import NEXT_NUMBERS, NoChange, Transaction, Write
 from terning.records.kinds import EraseBody
 from terning.rolls.filters import NO_END, RollFilter, count_rolls, match_rolls, read_first
-from terning.rolls.reveal import recount
-from terning.rolls.stored import StoredRoll, find_roll, mark_changed, needs_for, needs_of
+from terning.rolls.show import price_of_rewriting
+from terning.rolls.stored import StoredRoll, find_roll, mark_changed, needs_of
 from terning.rooms.manage import set_room_name
 from terning.rooms.mentions import Traces, search_site
 from terning.rooms.players import read_players
@@ -126,7 +124,7 @@ def erase_text(service: Service, caller: Caller, room: Room, selection: Selectio
             criteria = criteria._replace(before=found[0].seq + 1)
         else:
             found = read_first(service, copies, _ROWS_PER_STEP)
-        return _step(service, caller, room, selection, found, players) if found or players else None
+        return _step(caller, room, selection, found, players) if found or players else None
 
     commit_in_steps(service, next_step)
     return erasure
@@ -153,27 +151,18 @@ def _begin(service: Service, caller: Caller, room: Room, selection: Selection) -
     with service.database.read() as connection:
         count = count_rolls(connection, criteria)
     found = read_first(service, criteria, _ROWS_PER_STEP)
-    step = _step(service, caller, room, selection, found, players)
+    step = _step(caller, room, selection, found, players)
     return replace(step, in_all=Erasure(None, max(count, len(found)), len(players)))
 
 
 def _step(
-    service: Service,
-    caller: Caller,
-    room: Room,
-    selection: Selection,
-    found: list[StoredRoll],
-    players: list[Grant],
+    caller: Caller, room: Room, selection: Selection, found: list[StoredRoll], players: list[Grant]
 ) -> "EraseText":
-    def uncount(roll: StoredRoll, faces: FaceCounts) -> TallyChanges:
-        whose = service.secrets.player_key(room.id, roll.player)
-        return tallies.changes_for(room, whose, roll.hidden, faces, sign=-1) if whose else {}
-
     # One that another request erased between two queries is no longer this one's to erase.
     with_text = [roll for roll in found if roll.text]
-    chosen, changes = recount(caller, with_text, uncount, lambda roll: 1 if roll.player else 0)
+    caller.pay_step(price_of_rewriting(with_text))
     caller.meter.debit(pricing.of_reading(len(players)).points)
-    return EraseText(room, chosen, changes, players[:_ROWS_PER_STEP], room_name=selection == Selection())
+    return EraseText(room, with_text, players[:_ROWS_PER_STEP], room_name=selection == Selection())
 
 
 @dataclass(frozen=True)
@@ -182,7 +171,6 @@ class EraseText(Write[Erasure]):
 
     room: Room
     rolls: Sequence[StoredRoll]
-    tallies: TallyChanges
     players: Sequence[Grant]
     room_name: bool
     in_all: Erasure = field(default_factory=Erasure)
@@ -191,7 +179,6 @@ class EraseText(Write[Erasure]):
         yield from ((CHAINS, self.room.number), (NEXT_NUMBERS, tokens.name))
         for roll in self.rolls:
             yield from needs_of(roll)
-        yield from needs_for(self.tallies)
 
     def apply(self, transaction: Transaction) -> Erasure:
         last_seq, record = transaction.chain(self.room).last_seq, None
@@ -202,7 +189,6 @@ class EraseText(Write[Erasure]):
             record, indexes = transaction.append(self.room, body), [roll.log_index for roll in self.rolls]
             transaction.run(_UPDATE_TEXTS, indexes=indexes, text=None, erased_by=record.log_index)
             transaction.run(_UPDATE_ROLLS, indexes=indexes, player_key=None)
-            transaction.tally(self.tallies)
         revoke(transaction, self.players, name=None)
         if self.room_name:
             set_room_name(transaction, self.room, None)

@@ -1,57 +1,86 @@
-"""How often each face has come up in a room, and who has rolled there."""
+"""How often each face has come up, how lucky that was, and who has rolled."""
 
-from itertools import accumulate
+import math
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from terning.core import pricing
-from terning.core.access import RoomState, owns
+from terning.core.access import RoomState, find_room
 from terning.core.callers import Caller
 from terning.core.service import Service
 from terning.dice import fit
-from terning.ledger import tallies
-from terning.ledger.chains import Room
-from terning.ledger.tallies import DieType
 from terning.records.texts import RollText
+from terning.rolls.face_counts import Slots
 from terning.rolls.filters import RollFilter, as_outsider, read_a_text_of_each_player
+from terning.stats.counting import FaceCounter, Selection
 
-# A room can hold 10,000 sizes of die, with 50 million faces between them.
-MAX_FACES_LISTED = 100_000
 MAX_NAMES = 1_000
-_SECONDS_PER_FACE, _SECONDS_PER_DIE = 1e-7, 3e-5
+_SECONDS_PER_FACE, _SECONDS_PER_DIE = 1e-7, 2e-4
+# With more dice than this, the approximation is within 0.002 of the exact percentile.
+_MOST_EXACT_DICE = 50
 
 
 def face_statistics(
-    service: Service, caller: Caller, room: Room, player: str | None, only_sides: int | None
-) -> list[dict[str, Any]]:
-    """One item for each die, smallest first. Past `MAX_FACES_LISTED` in all, an item has only its count."""
-    whose = service.secrets.player_key(room.id, player) or tallies.WHOLE_ROOM
-    with_hidden = owns(caller, room)
-    with service.database.snapshot() as connection:
-        totals, rows = tallies.read_totals(connection, room, whose, with_hidden=with_hidden)
-        caller.meter.debit(pricing.of_scanning(rows))
-        dice = [die for die in totals if only_sides in (None, die.sides)]
-        so_far = accumulate(die.sides for die in dice)
-        detailed = [die for die, faces in zip(dice, so_far, strict=True) if faces <= MAX_FACES_LISTED]
-        seconds = sum(die.sides * _SECONDS_PER_FACE + _SECONDS_PER_DIE for die in detailed)
-        caller.meter.charge(pricing.of_computing(seconds))
-        faces = tallies.read_faces(connection, room, whose, detailed, with_hidden=with_hidden)
-    return [_describe(die, totals[die], faces.get(die)) for die in dice]
+    service: Service, caller: Caller, state: RoomState | None, wanted: Selection
+) -> dict[str, Any]:
+    """The `dice` and `doubles` of a room, or with none of the caller's site, smallest die first."""
+    counter, dice, doubles = FaceCounter(service, caller, state, wanted), [], []
+    counts = counter.count()
+    if state:
+        find_room(service, state.room.id)  # Raises if it was deleted while it was counted.
+    caller.memory.reserve(4 * counts.size)
+    for code, sums in sorted(counts.sums.items()):
+        (sides, fate), (pairs, alike, count, total) = divmod(code, 2), sums.tolist()
+        die, faces = {"sides": sides, **({"fate": True} if fate else {})}, counts.faces.get(code)
+        counter.pay(pricing.of_computing(_SECONDS_PER_DIE + (faces is not None) * sides * _SECONDS_PER_FACE))
+        luck = {"mean": (total - 2 * fate * count) / count, "percentile": sum_percentile(total, count, sides)}
+        dice.append(die | {"count": count} | luck | _fit(faces))
+        if pairs:
+            luck = {"expected": pairs / sides, "percentile": doubles_percentile(alike, pairs, sides)}
+            doubles.append(die | {"throws": pairs, "count": alike} | luck)
+    return {"dice": dice, "doubles": doubles}
 
 
 def names_that_rolled(service: Service, caller: Caller, state: RoomState) -> list[str | None]:
-    caller.meter.charge(pricing.of_scanning(state.last_seq))
+    outsider = as_outsider(caller, state.room)
+    # An outsider's query passes over any number of secret names, of which the price must not tell.
+    caller.meter.charge(0 if outsider is None else pricing.of_scanning(state.last_seq))
     with service.database.read() as connection:
-        criteria = RollFilter(state.room, outsider=as_outsider(caller, state.room))
-        texts = read_a_text_of_each_player(connection, criteria, MAX_NAMES)
+        texts = read_a_text_of_each_player(connection, RollFilter(state.room, outsider=outsider), MAX_NAMES)
+    caller.meter.debit(pricing.of_reading(len(texts)).points)
     return [RollText.decode(text).player for text in texts if text]
 
 
-def _describe(die: DieType, count: int, faces: tallies.Counts | None) -> dict[str, Any]:
-    described = {"sides": die.sides, **({"fate": True} if die.fate else {}), "count": count}
+def _fit(faces: Slots | None) -> dict[str, Any]:
     if faces is None:
-        return described | {"faces": None, "chi_square": None, "verdict": None}
-    expected = np.full(die.sides, count / die.sides)
+        return {"faces": None, "chi_square": None, "verdict": None}
+    expected = np.full(faces.size, faces.mean())
     test = fit.chi_square(faces, expected)
-    return described | {"faces": faces.tolist(), "chi_square": test, "verdict": fit.verdict(test, expected)}
+    return {"faces": faces.tolist(), "chi_square": test, "verdict": fit.verdict(test, expected)}
+
+
+def sum_percentile(total: int, dice: int, sides: int) -> float:
+    """How many in a hundred would throw less than this with so many fair dice, with half of the ties."""
+    if dice <= _MOST_EXACT_DICE:
+        # The ways to throw at most `most`, by inclusion and exclusion of the dice that pass their top face.
+        ways = sum(
+            (-1) ** over * math.comb(dice, over) * math.comb(most - over * sides, dice)
+            for most in (total - 1, total)
+            for over in range((most - dice) // sides + 1)
+        )
+        return float(50 * ways / sides**dice)
+    # The normal distribution, with Edgeworth's terms for the sum's kurtosis and for its whole steps.
+    variance, normal = dice * (sides**2 - 1) / 12, NormalDist()
+    z = (total - dice * (sides + 1) / 2) / math.sqrt(variance)
+    correction = (sides**2 + 1) / (sides**2 - 1) / (20 * dice) * (z**3 - 3 * z) - z / (12 * variance)
+    return 100 * min(max(normal.cdf(z) + normal.pdf(z) * correction, 0.0), 1.0)
+
+
+def doubles_percentile(doubles: int, throws: int, sides: int) -> float:
+    """The same for a number of doubles, from the part of the binomial distribution that has any weight."""
+    mean, reach = throws // sides, 8 * math.isqrt(throws // sides) + 20
+    hits = np.arange(max(mean - reach, 0), min(mean + reach, throws) + 1)
+    weights = np.cumprod(np.append(1, (throws - hits[:-1]) / hits[1:] / (sides - 1)))
+    return float(50 * np.average(np.sign(doubles - hits) + 1, weights=weights))
