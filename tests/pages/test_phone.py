@@ -79,7 +79,7 @@ def test_the_words_under_dice_never_overprint(visit):
         visitor("#notation").fill(notation)
         visitor.roll(key="Enter")
         assert visitor("#dice .tag:visible").evaluate_all(overlaps) == 0
-    expect(visitor(".key li:visible")).to_have_text(["Eksploderet"])
+    expect(visitor(".key li:visible")).to_have_text(["Eksploderet", "Ekstra"])
 
 
 def test_the_embed_fits_a_page_that_is_narrower_than_it(visit, other_site):
