@@ -1,8 +1,12 @@
 """Checking a room's whole history, one record at a time, and each reroll against its parent."""
 
 from array import array
-from itertools import chain
+from collections import defaultdict
+from hashlib import blake2s
+from io import BytesIO
 from typing import NamedTuple
+
+import orjson
 
 from terning.dice import Roll
 from terning.dice.bands import spell_band
@@ -50,9 +54,9 @@ class RoomChain(RoomProgress):
         self._unsettled: dict[int, RollProgress] = {}
         self._lacking_text = array("Q")
         self._commits: set[int] = set()
-        # By ref line: the newest roll, and its body's ref unless that is withheld.
-        self._refs: dict[bytes, tuple[int, str | None]] = {}
-        self._freed_refs: list[tuple[bytes, tuple[int, str | None]]] = []
+        self._seq_by_ref = _SeqIndex()
+        # A line for each ref that is shown. Its hash can be checked only once the room is named.
+        self._shown_refs = BytesIO()
 
     def add(self, record_json: object) -> SignedRecord:
         after = f" (after roll {self.last_seq})" if self.last_seq else ""
@@ -84,8 +88,9 @@ class RoomChain(RoomProgress):
 
     def finish(self) -> None:
         """Check what only the end can settle, and note what could not be checked."""
-        for line, (seq, ref) in chain(self._freed_refs, self._refs.items()):
-            if ref and ref_hash(self._room_id, ref) != line.hex():
+        self._shown_refs.seek(0)
+        for seq, line, ref in map(orjson.loads, self._shown_refs):
+            if ref_hash(self._room_id, ref) != line:
                 raise AuditError(f"roll {seq}: its body and its receipt disagree on its ref")
         for seq in self._lacking_text:
             if self.understood and not self.erased[seq]:
@@ -126,7 +131,7 @@ class RoomChain(RoomProgress):
         begun = record.begin_roll()
         self._turns.add(body, record.text)
         if entry.has_ref:
-            self._take_ref(bytes.fromhex(entry.ref), entry.seq, body.settings.ref if body else None)
+            self._take_ref(entry.ref, entry.seq, body.settings.ref if body else None)
         if record.lacks_text:
             self._lacking_text.append(entry.seq)
         if isinstance(body, OpenBody):
@@ -152,12 +157,13 @@ class RoomChain(RoomProgress):
     def _progress(self, seq: int) -> RollProgress:
         return self._unsettled.get(seq) or RollProgress()
 
-    def _take_ref(self, line: bytes, seq: int, ref: str | None) -> None:
-        if holder := self._refs.get(line):
-            if self._progress(holder[0]).status != "void":
-                raise AuditError(f"it has the same ref as roll {holder[0]}, which was not voided")
-            self._freed_refs.append((line, holder))
-        self._refs[line] = seq, ref
+    def _take_ref(self, line: str, seq: int, ref: str | None) -> None:
+        holder = self._seq_by_ref.get(line)
+        if holder and self._progress(holder).status != "void":
+            raise AuditError(f"it has the same ref as roll {holder}, which was not voided")
+        self._seq_by_ref.add(line, seq)
+        if ref:
+            self._shown_refs.write(orjson.dumps([seq, line, ref], option=orjson.OPT_APPEND_NEWLINE))
 
     def _note_commits(self, seq: int, body: OpenBody) -> None:
         # 60 bits of each are enough: a chance match would only raise a warning.
@@ -166,6 +172,28 @@ class RoomChain(RoomProgress):
             self.findings.note(GapCode.REUSED_COMMIT, seq)
         self._commits |= prefixes
         self.findings.note_opened(seq, body.client_commits)
+
+
+class _SeqIndex:
+    """Rolls' numbers by a text. It takes about 30 bytes for each, where a dict would take 150."""
+
+    def __init__(self) -> None:
+        # By a hash's first two bytes: its other 14, and then the number in 8.
+        self._buckets = defaultdict[bytes, bytearray](bytearray)
+
+    def add(self, text: str, seq: int) -> None:
+        bucket, rest = self._place(text)
+        bucket += rest + seq.to_bytes(8)
+
+    def get(self, text: str) -> int:
+        """The number that was last added for the text, or 0."""
+        bucket, rest = self._place(text)
+        _, found, after = bucket.rpartition(rest)
+        return int.from_bytes(after[:8]) if found else 0
+
+    def _place(self, text: str) -> tuple[bytearray, bytes]:
+        hashed = blake2s(text.encode(), digest_size=16).digest()
+        return self._buckets[hashed[:2]], hashed[2:]
 
 
 class _Inheritance(NamedTuple):
@@ -223,11 +251,11 @@ class _Turns:
         self._dice_start = array("Q", [0])
         self._dice = array("H")
         self._shared: dict[_Inheritance, _Inheritance] = {}
-        self._seq_by_id: dict[bytes, int] = {}
+        self._seq_by_id = _SeqIndex()
 
     def seq_of(self, roll_id: str | None) -> int:
         """The roll's number, or 0 if no such roll has been shown."""
-        return self._seq_by_id.get(roll_id.encode(), 0) if roll_id else 0
+        return self._seq_by_id.get(roll_id) if roll_id else 0
 
     def add(self, body: FirstBody | None, text: RollText | None) -> None:
         """Remember the next roll. One that is withheld has no body."""
@@ -238,7 +266,7 @@ class _Turns:
             parent = self._inheritances[self.seq_of(body.settings.parent)]
             own = _Inheritance.of(body.settings, text, parent.first_by if parent else body.settings.by)
             inheritance = self._shared.setdefault(own, own)
-            self._seq_by_id[body.id.encode()] = len(self._inheritances)
+            self._seq_by_id.add(body.id, len(self._inheritances))
         self._inheritances.append(inheritance)
         self._rerolled.append(False)
         self._dice_start.append(0)
