@@ -5,7 +5,7 @@ from statistics import mean
 import pytest
 
 from terning.core import pricing
-from terning.dice import parse, pool, roll
+from terning.dice import parse, roll, roller
 from terning.dice.effort import estimate
 
 
@@ -22,13 +22,13 @@ from terning.dice.effort import estimate
     ],
 )
 def test_the_throws_and_passes_are_about_what_the_roller_makes(text, rounds, monkeypatch):
-    draws, draw_faces = [], pool.draw_faces
+    draws, draw_faces = [], roller.draw_faces
 
     def counted(read, count, sides):
         draws.extend([count] if count else [])
         return draw_faces(read, count, sides)
 
-    monkeypatch.setattr(pool, "draw_faces", counted)
+    monkeypatch.setattr(roller, "draw_faces", counted)
     passes, throws = [], []
     for seed in range(40):
         draws.clear()

@@ -1,7 +1,7 @@
 """From seeds to faces: the published vectors, rejection sampling, and fairness."""
 
-import io
 from collections import Counter
+from functools import partial
 from io import BytesIO
 from itertools import islice, permutations
 
@@ -11,7 +11,8 @@ from scipy import stats
 
 from terning.dice import NotationError, parse, roll
 from terning.dice.pool import throw
-from terning.dice.stream import client_commit, draw_faces, server_commit, stream_key
+from terning.dice.roller import roll_each
+from terning.dice.stream import client_commit, draw_faces, draw_from_each, server_commit, stream_key
 from tests.dice.examples import VECTORS, case_id
 from tests.dice.literal import LiteralRoll, words
 
@@ -146,9 +147,9 @@ def test_a_held_die_has_the_first_face_that_shows_its_value():
 
 
 def test_a_compounded_die_may_pass_32_bits():
-    stream = io.BytesIO((1).to_bytes(4) * 3000 + bytes(4))
+    stream = BytesIO((1).to_bytes(4) * 3000 + bytes(4))
     term = parse("1d{0,1000000}!!")._tree
-    thrown = throw(term, np.array([0, 1]), stream.read, {})
+    thrown = throw(term, np.array([0, 1]), partial(draw_faces, stream.read), {})
     assert thrown.totals().tolist() == [3_000_000_000]
 
 
@@ -178,3 +179,26 @@ def test_one_round_past_a_limit_is_refused(notation, most, code):
         roll(notation, most + 1)
     assert refusal.value.code == code
     assert str(most) in refusal.value.detail
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["3d6+2", "4d6kh3-1d4", "{2d6,1d12}kh1", "alike(5d6)", "3d{0,0,5}", "4dF", "2d6min3", "2d6!", "3d6u"],
+)
+@pytest.mark.parametrize("rounds", [1, 3])
+def test_rolls_thrown_together_are_those_that_each_seed_gives_alone(text, rounds):
+    def all_of(one):
+        return one.server_seed, one.digest, one.draws, one.summary, one.results()
+
+    notation, seeds = parse(text), [bytes([number]) * 32 for number in range(7)]
+    alone = [roll(notation, rounds, server_seed=seed) for seed in seeds]
+    assert list(map(all_of, roll_each(notation, rounds, seeds))) == list(map(all_of, alone))
+
+
+def test_a_rejected_word_in_one_stream_takes_the_next_word_of_that_stream():
+    def stream(*words):
+        return BytesIO(b"".join(word.to_bytes(4) for word in words)).read
+
+    reads = [stream(0, 1, 2), stream(3, 2**32 - 1, 4, 5)]
+    assert draw_from_each(reads, 4, 6).tolist() == [1, 2, 4, 5]
+    assert draw_from_each(reads, 2, 6).tolist() == [3, 6]

@@ -8,7 +8,7 @@ from unittest import mock
 
 from sqlalchemy import Engine, event
 
-from terning.dice import pool, roller
+from terning.dice import roller, stream
 
 
 class _Counting(threading.local):
@@ -29,11 +29,11 @@ def counting(app):
 
     A pass is one draw from the roller's stream. The last two are counted on SQLite only.
     """
-    work, thread, draw_faces = Counter(), _Counting(), pool.draw_faces
+    work, thread, as_faces = Counter(), _Counting(), stream._as_faces
 
-    def draw(read, count, sides):
-        work.update({"throws": count, "passes": 1, "locked passes": thread.holds_lock})
-        return draw_faces(read, count, sides)
+    def draw(words, sides):
+        work.update({"throws": words.size, "passes": 1, "locked passes": thread.holds_lock})
+        return as_faces(words, sides)
 
     def note_statement(_connection, _cursor, statement, parameters, *_):
         if thread.is_counted:
@@ -57,7 +57,7 @@ def counting(app):
     with ExitStack() as stack:
         event.listen(Engine, "before_cursor_execute", note_statement)
         stack.callback(event.remove, Engine, "before_cursor_execute", note_statement)
-        stack.enter_context(mock.patch.object(pool, "draw_faces", draw))
+        stack.enter_context(mock.patch.object(stream, "_as_faces", draw))
         stack.enter_context(app.around_each_transaction(lambda: counted(holds_lock=True)))
         stack.enter_context(app.around_each_answer(lambda: counted(holds_lock=False)))
         yield work

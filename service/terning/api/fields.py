@@ -219,6 +219,9 @@ class Items(fields.List[Any]):
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[Any]:
         if isinstance(value, list):  # First, so that a list that is far too long is refused unread.
             self._length(value)
+            if len(value) > 1 and len(set(map(repr, value))) == 1:  # As in a batch of twenty saving throws.
+                with suppress(ValidationError):
+                    return super()._deserialize(value[:1], *args, **kwargs) * len(value)
         return super()._deserialize(value, *args, **kwargs)
 
 

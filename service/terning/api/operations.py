@@ -15,6 +15,7 @@ from terning.api.fields import Input, Nothing
 from terning.api.request_values import body_values, idempotency_key, query_values
 from terning.core.access import find_room
 from terning.core.callers import Caller, IdempotencyKey, confirm_token
+from terning.db.concurrency import keep_in_step
 from terning.dice import NotationError
 from terning.errors import GoneError, NotFoundError, OverQuotaError, RefusalError
 from terning.rolls.stored import find_roll
@@ -74,14 +75,18 @@ def _route(blueprint: Blueprint, path: str, operation: Operation) -> Callable[[V
     def register(view: View) -> View:
         @functools.wraps(view)
         def handle(**path_parts: str) -> Response:
+            keep_in_step()
             caller = identify_caller(cached=operation.has_body)
             if operation.outlives_room and _is_deleted(path_parts):
                 caller.token_hash = caller.grant = None
             try:
-                response = view(caller, **path_parts, **_read_fields(operation, schema, caller, path_parts))
+                given = _read_fields(operation, schema, caller, path_parts)
+                keep_in_step()
+                response = view(caller, **path_parts, **given)
             except (RefusalError, ValidationError, NotationError, HTTPException) as refusal:
                 _raise_weightier(refusal, operation, caller, path_parts)
                 raise
+            keep_in_step()
             if caller.is_replay:
                 response.headers["Idempotent-Replayed"] = "true"
             return response

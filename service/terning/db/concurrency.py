@@ -30,3 +30,11 @@ def run_in_thread(call: Callable[[], Any]) -> Any:
 def let_others_run() -> None:
     """Yield to the worker's other requests, so that long work holds up nobody."""
     time.sleep(1e-6)  # With 0, gevent would look at its sockets only every 50th time.
+
+
+def keep_in_step() -> None:
+    """Let the other requests reach this point too. One that is alone waits for nothing.
+
+    Requests then take each step one after another, and one step's code fits the processor's caches.
+    """
+    time.sleep(0)

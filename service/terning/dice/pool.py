@@ -12,13 +12,15 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from terning.dice.stream import draw_faces
 from terning.dice.tree import DiceTerm, Selection
 
 Values: TypeAlias = NDArray[np.int32 | np.int64]
 # Those with an item for every die or throw are 32 bits wide, which halves the costliest roll's memory.
 Indices: TypeAlias = NDArray[np.int64 | np.int32]
 Mask: TypeAlias = NDArray[np.bool_]
+
+Draw: TypeAlias = Callable[[int, int], NDArray[np.int32]]
+"""Gives the stream's next so many faces of a die with so many sides."""
 
 _MOST_PAIRED = 32  # With more dice than this, sorting them is quicker than comparing every pair.
 
@@ -70,6 +72,12 @@ class Pool:
         runs = begins.nonzero()[0]
         return np.maximum.reduceat(np.diff(runs), runs.searchsorted(self.edges[:-1]), dtype=np.int64)
 
+    def part(self, first: int, rounds: int) -> "Pool":
+        """Some of the rounds, where no die has changed and all rounds have as many."""
+        own = slice(first * self.dice.count, (first + rounds) * self.dice.count)
+        dropped = None if self.dropped is None else self.dropped[own]
+        return Pool(self.dice, self.faces[own], self.values[own], self.edges[: rounds + 1], dropped=dropped)
+
     def drop_rounds(self, rounds: Mask) -> None:
         dropped = rounds.repeat(self.sizes)
         self.dropped = dropped if self.dropped is None else self.dropped | dropped
@@ -77,8 +85,10 @@ class Pool:
 
 def sum_rounds(values: NDArray[Any], edges: Indices, dropped: Mask | None) -> NDArray[np.int64]:
     counted, starts = values if dropped is None else values * ~dropped, edges[:-1]
-    # `reduceat` would give a round with no dice the next round's first.
-    sums, has_dice = np.zeros(starts.size, np.int64), starts < edges[1:]
+    has_dice = starts < edges[1:]
+    if np.count_nonzero(has_dice) == starts.size:
+        return np.asarray(np.add.reduceat(counted, starts, dtype=np.int64))
+    sums = np.zeros(starts.size, np.int64)  # `reduceat` would give a round with no dice the next one's first.
     sums[has_dice] = np.add.reduceat(counted, starts[has_dice], dtype=np.int64)
     return sums
 
@@ -90,20 +100,20 @@ def _values_of(dice: DiceTerm, faces: Values) -> Values:
     return faces + (dice.values[0] - 1) if dice.values else faces
 
 
-def throw(dice: DiceTerm, edges: Indices, read: Callable[[int], bytes], held: Mapping[int, int]) -> Pool:
+def throw(dice: DiceTerm, edges: Indices, draw_faces: Draw, held: Mapping[int, int]) -> Pool:
     """Throw the term, with the dice that `edges` gives each round.
 
     `held` gives faces, as once drawn, by index in the term; those dice draw nothing.
     """
     if dice.unique:
-        return _deal(dice, edges.size - 1, read)
-    faces = first = draw_faces(read, edges.item(-1) - len(held), dice.sides)
+        return _deal(dice, edges.size - 1, draw_faces)
+    faces = first = draw_faces(edges.item(-1) - len(held), dice.sides)
     if held:
         indices = sorted(held)
         first = np.insert(faces, np.array(indices) - np.arange(len(held)), [held[index] for index in indices])
     pool = Pool(dice, faces, _values_of(dice, first), edges)
     if dice.reroll or dice.explosion:
-        _place_extras(pool, *_repeat(pool, read))
+        _place_extras(pool, *_repeat(pool, draw_faces))
     if dice.minimum is not None or dice.maximum is not None:
         _clamp(pool)
     if dice.selection:
@@ -111,20 +121,20 @@ def throw(dice: DiceTerm, edges: Indices, read: Callable[[int], bytes], held: Ma
     return pool
 
 
-def _deal(dice: DiceTerm, rounds: int, read: Callable[[int], bytes]) -> Pool:
+def _deal(dice: DiceTerm, rounds: int, draw_faces: Draw) -> Pool:
     """Throw dice that all differ: the first steps of a Fisher-Yates shuffle of each round's faces."""
     decks = np.tile(np.arange(1, dice.sides + 1, dtype=np.int32), rounds)
     starts = np.arange(0, decks.size, dice.sides)
     faces, values = np.empty((2, dice.count, rounds), np.int32)
     for dealt in range(dice.count):
-        faces[dealt] = draw_faces(read, rounds, dice.sides - dealt)
+        faces[dealt] = draw_faces(rounds, dice.sides - dealt)
         picked = starts + (faces[dealt] + (dealt - 1))
         values[dealt] = decks[picked]
         decks[picked] = decks[dealt :: dice.sides]
     return Pool(dice, faces.ravel(), values.T.ravel(), np.arange(0, values.size + 1, dice.count))
 
 
-def _repeat(pool: Pool, read: Callable[[int], bytes]) -> tuple[History, int, Indices]:
+def _repeat(pool: Pool, draw_faces: Draw) -> tuple[History, int, Indices]:
     """Reroll and explode, batch by batch. Dice are numbered in the order that they reach the table.
 
     Gives the history, how many dice came first, and which of those each die descends from.
@@ -139,7 +149,7 @@ def _repeat(pool: Pool, read: Callable[[int], bytes]) -> tuple[History, int, Ind
         rerolled[1:] = dice.reroll.matches(_values_of(dice, np.arange(1, dice.sides + 1)))
 
     def draw(for_dice: Indices) -> Values:
-        thrown.append(draw_faces(read, for_dice.size, dice.sides))
+        thrown.append(draw_faces(for_dice.size, dice.sides))
         thrown_for.append(for_dice.astype(np.int32))
         return thrown[-1]
 

@@ -3,8 +3,8 @@
 import hashlib
 import io
 import os
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Iterator, Sequence
+from functools import partial, reduce
 from itertools import islice
 from typing import Any, TypeAlias, TypedDict
 
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from terning.dice.notation import Notation
 from terning.dice.parser import parse
-from terning.dice.pool import Layout, Pool, edges_of, select, throw
-from terning.dice.stream import SEED_BYTES, keystream, stream_key
+from terning.dice.pool import Draw, Layout, Pool, edges_of, select, throw
+from terning.dice.stream import SEED_BYTES, draw_faces, draw_from_each, keystream, stream_key
 from terning.dice.tree import (
     Absolute,
     Alike,
@@ -29,6 +29,7 @@ from terning.dice.tree import (
     Product,
     Quotient,
     Sum,
+    dice_terms,
     divide,
 )
 
@@ -180,11 +181,35 @@ def roll(
     notation.check_rounds(rounds)
     if server_seed is None:
         server_seed = os.urandom(SEED_BYTES)
-    read = keystream(stream_key(server_seed, client_seeds))
-    evaluation = _Evaluation(rounds, read, _held_by_term(notation, rounds, held) if held else None)
+    draw = partial(draw_faces, keystream(stream_key(server_seed, client_seeds)))
+    evaluation = _Evaluation(rounds, draw, _held_by_term(notation, rounds, held) if held else None)
     totals = evaluation.totals(notation._tree)
     totals.setflags(write=False)
     return Roll(notation, server_seed, evaluation.pools, totals)
+
+
+def roll_each(notation: Notation, rounds: int, server_seeds: Sequence[bytes]) -> list[Roll]:
+    """What `roll` gives for each seed. Dice that no rule changes are worked out as one roll's rounds."""
+    if len(server_seeds) == 1 or not notation.holdable or any(map(_is_clamped, dice_terms(notation._tree))):
+        return [roll(notation, rounds, server_seed=seed) for seed in server_seeds]
+    notation.check_rounds(rounds)
+    keys = [stream_key(seed, ()) for seed in server_seeds]
+    evaluation = _Evaluation(rounds * len(keys), partial(draw_from_each, list(map(keystream, keys))), None)
+    totals = evaluation.totals(notation._tree)
+    totals.setflags(write=False)
+    return [
+        Roll(
+            notation,
+            seed,
+            [pool.part(first, rounds) for pool in evaluation.pools],
+            totals[first : first + rounds],
+        )
+        for seed, first in zip(server_seeds, range(0, totals.size, rounds), strict=True)
+    ]
+
+
+def _is_clamped(dice: DiceTerm) -> bool:
+    return dice.minimum is not None or dice.maximum is not None
 
 
 def total_of(node: Node, terms: Iterator[list[int]]) -> int:
@@ -227,10 +252,10 @@ def _held_by_term(notation: Notation, rounds: int, held: Sequence[tuple[int, int
 class _Evaluation:
     """One walk over the tree from left to right, which is the order in which its terms draw."""
 
-    def __init__(self, rounds: int, read: Callable[[int], bytes], held: list[dict[int, int]] | None) -> None:
+    def __init__(self, rounds: int, draw: Draw, held: list[dict[int, int]] | None) -> None:
         self.pools: list[Pool] = []
         self._rounds = rounds
-        self._read = read
+        self._draw = draw
         self._held = held
 
     def totals(self, node: Node) -> Totals:
@@ -264,7 +289,7 @@ class _Evaluation:
         edges = (
             edges_of(self.totals(dice.rolled)) if dice.rolled else np.arange(self._rounds + 1) * dice.count
         )
-        self.pools.append(throw(dice, edges, self._read, self._held[len(self.pools)] if self._held else {}))
+        self.pools.append(throw(dice, edges, self._draw, self._held[len(self.pools)] if self._held else {}))
         return self.pools[-1]
 
     def _product(self, node: Product) -> Totals:
@@ -297,7 +322,7 @@ class _Recount(_Evaluation):
     """The same walk over dice that lie on the table already."""
 
     def __init__(self, terms: Iterator[list[int]]) -> None:
-        super().__init__(1, bytes, None)
+        super().__init__(1, partial(draw_faces, bytes), None)
         self._terms = terms
 
     def _throw(self, dice: DiceTerm) -> Pool:

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 from collections.abc import Callable, Sequence
+from io import BytesIO
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
@@ -51,6 +52,26 @@ def draw_faces(read: Callable[[int], bytes], count: int, sides: int) -> NDArray[
     while count and words.item(words.argmax()) >= accepted:
         words = words[words < accepted]
         words = np.concatenate((words, _read_words(read, count - words.size)))
+    return _as_faces(words, sides)
+
+
+def draw_from_each(reads: Sequence[Callable[[int], bytes]], count: int, sides: int) -> NDArray[np.int32]:
+    """`count` faces in all, as `draw_faces` would take an equal part from each stream in turn."""
+    each = count // len(reads)
+    first = [read(4 * each) for read in reads]
+    words = np.frombuffer(b"".join(first), _WORD).astype(np.uint32)
+    if words.max() < _WORDS - _WORDS % sides:
+        return _as_faces(words, sides)
+    return np.concatenate([draw_faces(read, each, sides) for read in map(_unread, first, reads)])
+
+
+def _unread(taken: bytes, read: Callable[[int], bytes]) -> Callable[[int], bytes]:
+    """The stream with these bytes put back."""
+    before = BytesIO(taken)
+    return lambda size: (some := before.read(size)) + read(size - len(some))
+
+
+def _as_faces(words: NDArray[np.uint32], sides: int) -> NDArray[np.int32]:
     words -= words // sides * sides  # NumPy vectorises division by a constant, but not %.
     words += 1
     return words.view(np.int32)

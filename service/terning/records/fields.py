@@ -1,7 +1,7 @@
 """What a field of the signed formats may hold. A dataclass states its rules by the types of its fields."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -140,10 +140,14 @@ def _or_null(rule: FieldRule) -> FieldRule:
     )
 
 
-def fields_version(cls: type, names: Iterable[str]) -> int:
-    """The highest version that these fields of the dataclass declare."""
-    rules = rules_of(cls)
-    return max(rules[name].version for name in names)
+def fields_version(cls: type, as_fields: Callable[[], Container[str]]) -> int:
+    """The highest version that a dataclass's fields declare, of those that `as_fields` gives."""
+    return max((version for name, version in _later_fields(cls) if name in as_fields()), default=BASE_VERSION)
+
+
+@cache
+def _later_fields(cls: type) -> list[tuple[str, int]]:
+    return [(name, rule.version) for name, rule in rules_of(cls).items() if rule.version > BASE_VERSION]
 
 
 def check_fields(cls: type, value: object, *, allow_others: bool = False) -> Mapping[str, Any]:

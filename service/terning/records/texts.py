@@ -35,7 +35,7 @@ class RollText:
     @property
     def version(self) -> int:
         """The highest version that its fields declare."""
-        return fields_version(type(self), self._as_fields())
+        return fields_version(type(self), self._as_fields)
 
     def encode(self) -> str:
         return orjson.dumps(self._as_fields()).decode()

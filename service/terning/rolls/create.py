@@ -1,6 +1,7 @@
 """Rolling and rerolling. Dice are thrown before the log's lock is taken, and shown only after the commit."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,10 +18,11 @@ from terning.core.idempotency import idempotent
 from terning.core.ids import new_id
 from terning.core.pricing import Price
 from terning.core.service import Service
-from terning.db.concurrency import let_others_run
+from terning.db.concurrency import keep_in_step, let_others_run
 from terning.db.statements import Lookup, Need
 from terning.db.tables import face_counts, rolls
 from terning.dice.bands import Band, size_of_landed
+from terning.dice.roller import roll_each
 from terning.dice.stream import SEED_BYTES, server_commit
 from terning.errors import ConflictError, ForbiddenError, InvalidError, RefusalError
 from terning.ledger.chains import CHAINS, Room, Stage
@@ -147,7 +149,7 @@ class NewRoll:
         """A two-step roll pays here for its seeds and its dice, so that no rate limit can leave it open."""
         notation, rounds, records = self.settings.notation, self.settings.rounds, 1 + len(self.client_commits)
         making = pricing.of_new_roll(notation, rounds, records=records, more_bytes=self.own_bytes)
-        return pricing.total([making, pricing.of_reading(0, self.landed_bytes)])
+        return pricing.total([making, pricing.of_reading(0, size)]) if (size := self.landed_bytes) else making
 
 
 def _name_rolls(rolls: list[StoredRoll]) -> str:
@@ -272,13 +274,31 @@ def _begin_turn(caller: Caller, room: Room, by: str, request: RollRequest) -> Ne
 def _pay_and_throw(service: Service, caller: Caller, room: Room, new_rolls: list[NewRoll]) -> "AddRolls":
     price = pricing.total([roll.price for roll in new_rolls])
     caller.pay(price._replace(points=price.points - 1))  # The request has paid for one roll.
+    by_setup = defaultdict[tuple[str, int], list[NewRoll]](list)
     for roll in new_rolls:
+        roll.player_key = service.secrets.player_key(room.id, roll.player)
+        if roll.client_commits:
+            continue
         if price.points > len(new_rolls):
             let_others_run()
-        roll.player_key = service.secrets.player_key(room.id, roll.player)
-        if not roll.client_commits:
+        if price.points > len(new_rolls) or roll.settings.held:
             roll.thrown = Thrown.of(roll.settings.roll())
+        else:
+            by_setup[roll.settings.notation, roll.settings.rounds].append(roll)
+    for alike in by_setup.values():
+        _throw_together(alike)
+    keep_in_step()
     return AddRolls(room, new_rolls)
+
+
+def _throw_together(alike: list[NewRoll]) -> None:
+    """Throw small rolls of one notation and number of rounds, each from a seed of its own."""
+    settings, seeds = alike[0].settings, [secrets.token_bytes(SEED_BYTES) for _ in alike]
+    keep_in_step()
+    thrown = roll_each(settings.parsed, settings.rounds, seeds)
+    keep_in_step()
+    for roll, its_dice in zip(alike, thrown, strict=True):
+        roll.thrown = Thrown.of(its_dice)
 
 
 @dataclass(frozen=True)

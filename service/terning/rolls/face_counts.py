@@ -1,9 +1,10 @@
 """A roll's faces, counted as it is thrown, and packed so that any number of rolls can be added up at once.
 
 Each die has a row of slots: the rounds in which just two were thrown, the doubles among those, and then each
-face. Only the slots that are not zero are stored. A die's code is twice its sides, plus 1 for a Fate die.
+face. Cells are stored that add to one slot each. A die's code is twice its sides, plus 1 for a Fate die.
 """
 
+import struct
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -17,6 +18,9 @@ from terning.dice.pool import Pool
 
 Slots = NDArray[np.int64]
 _CELL = np.dtype([("count", "<u4"), ("slot", "<u2"), ("die", "<u2")])
+_pack_cell = struct.Struct("<IHH").pack
+# So few take longer to count than to list, each as a count of 1.
+_FEW_FACES = 12
 # Null for the few that are long, which `read_packed` reads alone, so that many rows take little memory.
 SHORT_PACKED = case((func.length(face_counts.c.packed) <= 2_000, face_counts.c.packed))
 
@@ -32,11 +36,17 @@ def pack_faces(roll: Roll) -> bytes:
         if not (pool.dice.unique or pool.dice.custom):
             by_die[2 * pool.dice.sides + pool.dice.fate].append(pool)
     for die, pools in by_die.items():
-        slots = np.bincount(np.concatenate([pool.faces for pool in pools]) + 1, minlength=2)
-        if (pairs := _pairs(pools, roll.rounds)) is not None:
-            slots[:2] = len(pairs), np.count_nonzero(pairs[:, 0] == pairs[:, 1])
-        [used] = slots.nonzero()
-        packed.append((slots[used] | used << 32 | die << 48).astype("<i8").tobytes())
+        faces, pairs = np.concatenate([pool.faces for pool in pools]), _pairs(pools, roll.rounds)
+        if faces.size <= _FEW_FACES:
+            cells = [(1, face + 1) for face in faces.tolist()]
+        else:
+            counts = np.bincount(faces)
+            [used] = counts.nonzero()
+            cells = []
+            packed.append((counts[used] | used + 1 << 32 | die << 48).astype("<i8").tobytes())
+        if pairs is not None:
+            cells += (len(pairs), 0), (int(np.count_nonzero(pairs[:, 0] == pairs[:, 1])), 1)
+        packed += (_pack_cell(count, slot, die) for count, slot in cells)
     return b"".join(packed)
 
 

@@ -27,7 +27,7 @@ class Body:
     @property
     def version(self) -> int:
         """The highest version that its kind and its fields declare."""
-        return max(self.kind_version, fields_version(type(self), self.as_fields()))
+        return max(self.kind_version, fields_version(type(self), self.as_fields))
 
     def encode(self) -> str:
         # A body is ASCII. The dash in a restore's signed checkpoint is all that ever needs escaping.
