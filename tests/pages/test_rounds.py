@@ -33,12 +33,9 @@ def test_ten_thousand_rounds_of_2t6_reach_the_clipboard(visit, api):
     expect(visitor("#verdict")).to_have_attribute("data-verdict", frequencies["verdict"])
     visitor("#comparison-table summary").click()
     seen = Counter(result["total"] for result in results)
-    assert rows_of(visitor.copy("#copy-comparison"))[6] == ["7", str(seen[7]), "1666,6667"]
-    assert rows_of(visitor.download("#download-comparison").read_text(), ";")[6] == [
-        "7",
-        str(seen[7]),
-        "1666,6667",
-    ]
+    sevens = ["7", str(seen[7]), "1666,6667", str(seen[7] / 10_000).replace(".", ","), "0,166667"]
+    assert rows_of(visitor.copy("#copy-comparison"))[6] == sevens
+    assert rows_of(visitor.download("#download-comparison").read_text(), ";")[6] == sevens
     expect(visitor("#comparison-chart .tick")).to_have_text(["0", "500", "1 000", "1 500", "2 000"])
 
     verdict = visitor("#verdict").inner_text()

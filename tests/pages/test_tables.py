@@ -47,7 +47,8 @@ def test_a_pasted_table_is_rolled_shared_counted_and_erased(visit, api):
     reader.roll()
     many = reader.roll_id()
     seen = Counter(api.read(f"/v1/rolls/{many}")["landed"])
-    expect(reader("#comparison-chart li")).to_have_text([f"{name}{seen[name]}" for name in NAMES])
+    counts = [f"{name}{seen[name]} ({round(seen[name] / 3, 2):g}%)" for name in NAMES]
+    expect(reader("#comparison-chart li")).to_have_text(counts)
     headings, *rows = reader.download("#download-rounds").read_text().splitlines()
     assert headings == "Round,Die 1,Sum,Total,Outcome"
     assert rows == api.get(f"/v1/rolls/{many}/table", format="csv").text.splitlines()[1:]

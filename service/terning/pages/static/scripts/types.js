@@ -23,10 +23,12 @@
  * @typedef {object} Draft What the roller's controls hold, as it was typed.
  * @property {string} notation
  * @property {boolean} strict False for a canonical form that the page wrote, whose meaning is settled.
- * @property {string} dialect
+ * @property {string} dialect What typed text is read in. A form that the page wrote is always Terning's.
  * @property {string} rounds
  * @property {string} max_throws
  * @property {string} faces One name on each line.
+ * @property {string} [formerFaces] The visitor's own names, after a tap on a type of die has taken them away.
+ * @property {boolean} [ownCount] Whether the visitor or their link chose the number of dice.
  * @property {string} bands A table, as it was pasted.
  * @property {Wording | null} chosen The dice that the visitor typed or picked, which a table keeps if they fit it.
  * @property {string} player
@@ -87,7 +89,7 @@
  * @typedef {{order: Order, roll: Thrown, mark: Mark}} Outcome
  *
  * @typedef {{total: number, probability: number, at_least: number}} Chance
- * @typedef {{mean: number, distribution: Chance[], truncated?: boolean}} Odds
+ * @typedef {{mean: number, distribution: Chance[], min?: number | null, max?: number | null, truncated?: boolean}} Odds
  * @typedef {NonNullable<DieStats["verdict"]>} Verdict
  */
 

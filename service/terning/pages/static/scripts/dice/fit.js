@@ -39,6 +39,16 @@ export function compare(totals, distribution) {
 }
 
 /**
+ * Whether so many throws of fair dice are enough for a verdict.
+ * @param {Pick<Chance, "probability">[]} distribution
+ * @param {number} count
+ */
+export function canJudge(distribution, count) {
+  const rows = distribution.map(({ probability }) => ({ observed: 0, expected: probability * count }));
+  return pooled(rows).length > 1 && verdictOf(1, rows) !== "too_few";
+}
+
+/**
  * Neighbours are joined until they expect enough, and what is left at the end joins the last of them.
  * @param {Cell[]} rows
  */

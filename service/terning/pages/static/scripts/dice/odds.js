@@ -1,14 +1,16 @@
-/** The odds of plain dice, worked out here so that they need no network. */
+/** The odds of plain dice, worked out here so that they need no network, and what follows from any odds. */
 
-/** @import { Band, Odds } from "../types.js" */
+/** @import { Band, Chance, Odds } from "../types.js" */
 /** @import { Plain } from "./shape.js" */
 
-import { landed, pause } from "../lib/client.js";
+import { landed, pause, sumOf } from "../lib/client.js";
 
 // Both 1000d100 and 100d1000 fit, as they do on the server.
 const MOST_TOTALS = 100_000;
 // A pause lets the page draw itself and answer taps.
 const STEPS_BETWEEN_PAUSES = 2_000_000;
+// How far a sum of probabilities may be from its exact value.
+const ROUNDING = 1e-10;
 
 /**
  * Null when there are too many totals to list.
@@ -40,6 +42,33 @@ export async function plainOdds({ count, sides, modifier }) {
     distribution[index] = { total: count + modifier + index, probability: chances[index], at_least: atLeast };
   }
   return { mean: (count * (sides + 1)) / 2 + modifier, distribution };
+}
+
+/**
+ * The chance of each total or a lower one. It is summed from below, since 1 less "at least" loses the small ones.
+ * @param {Pick<Chance, "probability">[]} distribution
+ */
+export function atMost(distribution) {
+  let sum = 0;
+  return distribution.map(({ probability }) => (sum += probability));
+}
+
+/**
+ * Five figures that sum up a distribution. Where exactly half lies on each side, the median is midway.
+ * @param {Pick<Odds, "min" | "max"> & {distribution: Pick<Chance, "total" | "probability">[]}} odds
+ */
+export function figuresOf({ distribution, min, max }) {
+  const mean = sumOf(distribution.map(({ total, probability }) => total * probability));
+  const variance = sumOf(distribution.map(({ total, probability }) => (total - mean) ** 2 * probability));
+  const sums = atMost(distribution);
+  const reaching = (/** @type {number} */ part) => distribution[sums.findIndex((sum) => sum > part)].total;
+  return {
+    lowest: min === null ? -Infinity : (min ?? distribution[0].total),
+    highest: max === null ? Infinity : (max ?? distribution[distribution.length - 1].total),
+    mean,
+    median: (reaching(0.5 - ROUNDING) + reaching(0.5 + ROUNDING)) / 2,
+    stdev: Math.sqrt(variance),
+  };
 }
 
 /**

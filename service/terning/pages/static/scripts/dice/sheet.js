@@ -86,6 +86,12 @@ function linesOf(sheet, separator) {
   return sheet.map((row) => row.map(write).join(separator));
 }
 
+/**
+ * A notation as part of a file's name.
+ * @param {string} notation
+ */
+export const inFileName = (notation) => notation.replace(/[^\w+-]/g, "_").slice(0, 40);
+
 /** @param {Sheet} sheet */
 export const asTabs = (sheet) => `${linesOf(sheet, "\t").join("\n")}\n`;
 

@@ -1,16 +1,22 @@
-/** The odds of the current setup, with the chance of at least each total. */
+/** The odds of the current setup, with the chance of at least, exactly and at most each total. */
 
 /** @import { Band, Chance, Odds, Setup } from "../types.js" */
 
-import { outcomeOdds } from "../dice/odds.js";
+import { atMost, figuresOf, outcomeOdds } from "../dice/odds.js";
 import { written } from "../dice/shape.js";
+import { asCsv, inFileName } from "../dice/sheet.js";
 import { sumOf } from "../lib/client.js";
-import { byId, fill, inputById, show } from "../lib/dom.js";
+import { byId, fill, inputById, make, show } from "../lib/dom.js";
 import { keepTrying } from "../lib/retrying.js";
+import { download } from "../lib/take-away.js";
 import { number, percent, t } from "../lib/words.js";
-import { binned, drawChart, drawRows } from "./chart.js";
+import { binned, drawChart, drawRows, rangeName } from "./chart.js";
 import { oddsOf } from "./odds-source.js";
-import { offerTable } from "./totals-table.js";
+import { figureRows, offerTable } from "./totals-table.js";
+
+const KINDS = ["exactly", "at_least", "at_most"];
+
+const headings = () => [t("score.total"), ...KINDS.map((kind) => t(`odds.${kind}`))];
 
 /**
  * @param {Band[]} bands
@@ -24,11 +30,32 @@ function drawOutcomes(bands, odds) {
   return drawRows(bars, (value) => percent(value, isExact(value)));
 }
 
+/**
+ * Every total or, for a table, every outcome, with its probabilities as numbers from 0 to 1.
+ * @param {Odds} odds
+ * @param {Band[]} [bands]
+ */
+function sheetOf(odds, bands) {
+  const tidy = (/** @type {number} */ probability) => Number(probability.toPrecision(10));
+  if (bands) {
+    const rows = outcomeOdds(bands, odds).map(({ name, probability }) => [name, tidy(probability)]);
+    return [[t("score.outcome"), t("odds.probability")], ...rows];
+  }
+  const sums = atMost(odds.distribution);
+  const rows = odds.distribution.map(({ total, probability, at_least }, index) => [
+    total,
+    ...[probability, at_least, sums[index]].map(tidy),
+  ]);
+  return [headings(), ...rows];
+}
+
 export class OddsPanel {
   /** @type {number | undefined} The total that was last thrown. */
   #thrown;
   /** @type {Chance[]} */
   #chances = [];
+  /** @type {(index: number) => string[]} The chances of one total, in the order of `KINDS`. */
+  #percents = () => [];
   /** @type {{to: number, column: Element}[]} */
   #bars = [];
   #slider = inputById("odds-slider");
@@ -61,8 +88,10 @@ export class OddsPanel {
       show(byId("odds-body"), odds);
       show(byId("odds-totals"), !bands);
       fill(byId("odds-outcomes"), odds && bands && drawOutcomes(bands, odds));
-      if (odds) this.#draw(odds, Boolean(faces));
-      else fill(byId("odds-note"), t("odds.faces", { sides: Number(faces?.length) }));
+      if (!odds) return fill(byId("odds-note"), t("odds.faces", { sides: Number(faces?.length) }));
+      this.#draw(odds, Boolean(faces));
+      byId("download-odds").onclick = () =>
+        download(asCsv(sheetOf(odds, bands)), `terning-odds-${inFileName(notation)}.csv`);
     });
   }
 
@@ -97,16 +126,36 @@ export class OddsPanel {
    * @param {Odds} odds
    * @param {boolean} named Whether the faces have names, and so no total to speak of.
    */
-  #draw({ distribution, mean, truncated }, named) {
+  #draw(odds, named) {
+    const { distribution, mean, truncated } = odds;
+    const { mean: _, ...figures } = figuresOf(odds);
     show(byId("odds-table"), !named);
+    show(byId("odds-figures"), !named);
     fill(byId("odds-mean"), !named && t("odds.mean", { mean }));
+    fill(
+      byId("odds-figures"),
+      ...figureRows(figures).map(([name, value]) =>
+        make("div", {}, make("dt", {}, name), make("dd", {}, value)),
+      ),
+    );
     fill(byId("odds-note"), truncated && t("odds.truncated"));
+    const sums = atMost(distribution);
     this.#chances = distribution;
+    this.#percents = (index) => {
+      const { total, probability, at_least } = distribution[index];
+      const [isLowest, isHighest] = [total === figures.lowest, total === figures.highest];
+      return [
+        percent(probability, isLowest && isHighest),
+        percent(at_least, isLowest),
+        percent(sums[index], isHighest),
+      ];
+    };
     const bins = binned(distribution);
-    const bars = bins.map(({ from, to, rows }) => {
-      const value = sumOf(rows.map(({ probability }) => probability));
-      const totals = from === to ? number(from) : `${number(from)}–${number(to)}`;
-      return { label: number(from), value, width: rows.length, title: `${totals}: ${this.#exactly(value)}` };
+    const bars = bins.map((bin) => {
+      const value = sumOf(bin.rows.map(({ probability }) => probability));
+      const label = rangeName(bin);
+      const isExact = !truncated && [0, distribution.length].includes(bin.rows.length);
+      return { label, value, isRange: bin.from < bin.to, title: `${label}: ${percent(value, isExact)}` };
     });
     const chart = drawChart(bars, t("odds.chart"));
     this.#bars = bins.map(({ from, to }, index) => {
@@ -117,33 +166,23 @@ export class OddsPanel {
     fill(byId("odds-chart"), chart);
     this.#slider.max = String(distribution.length - 1);
     this.#pointAt(this.#thrown ?? mean - 1e-9);
-    offerTable(
-      "odds-table",
-      [t("score.total"), t("odds.exactly"), t("odds.at_least")],
-      distribution,
-      (chance) => [number(chance.total), this.#exactly(chance.probability), this.#atLeast(chance)],
-    );
-  }
-
-  /** @param {number} probability */
-  #exactly(probability) {
-    return percent(probability, this.#chances.length === 1);
-  }
-
-  /** @param {Chance} chance */
-  #atLeast(chance) {
-    return percent(chance.at_least, chance === this.#chances[0]);
+    offerTable("odds-table", headings(), distribution, ({ total }, index) => [
+      number(total),
+      ...this.#percents(index),
+    ]);
   }
 
   #point() {
-    const chance = this.#chances[Number(this.#slider.value)];
-    if (!chance) return;
-    const { total } = chance;
+    const index = this.#slider.valueAsNumber;
+    if (!this.#chances[index]) return;
+    const { total } = this.#chances[index];
     for (const { to, column } of this.#bars) column.classList.toggle("faint", to < total);
-    fill(byId("at-least-label"), t("odds.at_least_total", { total }));
-    fill(byId("at-least"), this.#atLeast(chance));
-    fill(byId("exactly-label"), t("odds.exactly_total", { total }));
-    fill(byId("exactly"), this.#exactly(chance.probability));
-    this.#slider.ariaValueText = `${t("odds.at_least_total", { total })}: ${this.#atLeast(chance)}`;
+    const said = this.#percents(index).map((chance, at) => {
+      const [id, label] = [KINDS[at].replace("_", "-"), t(`odds.${KINDS[at]}_total`, { total })];
+      fill(byId(`${id}-label`), label);
+      fill(byId(id), chance);
+      return `${label}: ${chance}`;
+    });
+    this.#slider.ariaValueText = said.join("; ");
   }
 }

@@ -4,7 +4,7 @@
 /** @import { Thrown } from "../types.js" */
 
 import { linesOf, resultText } from "../dice/round.js";
-import { asCsv, asTabs, dieColumns, roundsSheet } from "../dice/sheet.js";
+import { asCsv, asTabs, dieColumns, inFileName, roundsSheet } from "../dice/sheet.js";
 import { parseCanonical } from "../lib/client.js";
 import { all, byId, fill, make, show, table } from "../lib/dom.js";
 import { copy, download } from "../lib/take-away.js";
@@ -16,6 +16,7 @@ const MOST_COLUMNS = 12;
 let asText = false;
 
 /**
+ * What a round came to stands before its dice, so that it is in sight however many they are.
  * @param {Thrown} roll
  * @param {Result[]} results
  */
@@ -26,6 +27,10 @@ function drawTable({ notation, faces, landed }, results) {
   const gap = everyColumn.length > columns.length ? ["…"] : [];
   const rows = results.map((round, index) => [
     number(index + 1),
+    ...(faces
+      ? []
+      : [make("b", {}, isTest ? resultText({ notation, results }, index) : number(round.total))]),
+    ...(landed ? [make("bdi", { class: "outcome" }, landed[index])] : []),
     ...columns.map(({ positionIn }) => {
       const position = positionIn(round);
       if (position === null) return "";
@@ -33,13 +38,9 @@ function drawTable({ notation, faces, landed }, results) {
       return round.dropped.includes(position) ? make("s", { title: t("die.dropped") }, value) : value;
     }),
     ...gap,
-    ...(faces
-      ? []
-      : [make("b", {}, isTest ? resultText({ notation, results }, index) : number(round.total))]),
-    ...(landed ? [make("bdi", { class: "outcome" }, landed[index])] : []),
   ]);
-  const last = [...(faces ? [] : [t("score.total")]), ...(landed ? [t("score.outcome")] : [])];
-  return table([t("sheet.round"), ...columns.map(({ heading }) => heading), ...gap, ...last], rows);
+  const first = [...(faces ? [] : [t("score.total")]), ...(landed ? [t("score.outcome")] : [])];
+  return table([t("sheet.round"), ...first, ...columns.map(({ heading }) => heading), ...gap], rows);
 }
 
 /**
@@ -74,7 +75,7 @@ export function showRounds(roll) {
   }
 
   const sheet = () => roundsSheet(results, roll);
-  const name = `terning-${count}x${roll.notation.replace(/[^\w+-]/g, "_").slice(0, 40)}`;
+  const name = `terning-${count}x${inFileName(roll.notation)}`;
   byId("copy-rounds").onclick = () =>
     copy(asText ? lines(roll, results) : asTabs(sheet()), byId("copy-rounds"));
   byId("download-rounds").onclick = () => {

@@ -1,16 +1,27 @@
-/** A table with a row for each possible total, drawn only once it is unfolded. */
+/** Tables of totals: a row for each possible one, and the figures that sum them up. */
 
 import { byId, fill, make, table } from "../lib/dom.js";
-import { t } from "../lib/words.js";
+import { number, t } from "../lib/words.js";
 
 const MOST_ROWS = 500;
 
 /**
+ * A row for each figure, with its name and its value in each column. A hair below 0 is written as 0.
+ * @param {Record<string, number>[]} columns
+ */
+export const figureRows = (...columns) =>
+  Object.keys(columns[0]).map((name) => [
+    t(`figure.${name}`),
+    ...columns.map((figures) => number(Number(figures[name].toFixed(2)) || 0)),
+  ]);
+
+/**
+ * The table is drawn only once it is unfolded.
  * @template {{probability: number}} Row
  * @param {string} id Of a `details` element.
  * @param {string[]} headings
  * @param {Row[]} rows
- * @param {(row: Row) => string[]} cells
+ * @param {(row: Row, index: number) => string[]} cells
  */
 export function offerTable(id, headings, rows, cells) {
   const details = /** @type {HTMLDetailsElement} */ (byId(id));
@@ -25,7 +36,10 @@ export function offerTable(id, headings, rows, cells) {
     const note = t("table.some_totals", { shown: drawn.length, count: rows.length });
     fill(
       byId(`${id}-rows`),
-      table(headings, drawn.map(cells)),
+      table(
+        headings,
+        drawn.map((row, index) => cells(row, start + index)),
+      ),
       drawn.length < rows.length && make("p", { class: "note" }, note),
     );
   };
