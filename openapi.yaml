@@ -5,7 +5,7 @@ info:
     A form will do in place of a JSON body, except for a batch. Unknown fields and parameters are refused.
     Errors are RFC 9457 problems. Later releases may add fields to any response.
   title: Terning
-  version: 2.0.0
+  version: 3.0.0
 tags:
 - name: rolls
   description: Making a roll, and all that can be done with one.
@@ -230,7 +230,6 @@ paths:
             example:
               notation: 5d6
               max_throws: 3
-              ref: turn-7
       responses:
         '201':
           description: Created
@@ -2172,6 +2171,7 @@ paths:
           examples:
           - 2d6+3
         required: false
+        example: 2d6+3
       - in: query
         name: sides
         description: With `count` and `modifier`, instead of `notation`.
@@ -2307,6 +2307,7 @@ paths:
           examples:
           - 2d6+3
         required: false
+        example: 2d6+3
       - in: query
         name: sides
         description: With `count` and `modifier`, instead of `notation`.
@@ -2516,6 +2517,7 @@ paths:
           examples:
           - 0
         required: true
+        example: 0
       - in: query
         name: to
         description: The newer checkpoint's size. The default is the log's.

@@ -84,7 +84,9 @@ def description() -> Response:
 
 @blueprint.get("/docs", strict_slashes=False)
 def page() -> Response:
-    return Response(render_template("docs.html"), headers={"Content-Security-Policy": _POLICY})
+    return Response(
+        render_template("docs.html", examples=examples), headers={"Content-Security-Policy": _POLICY}
+    )
 
 
 @blueprint.get('/docs/<any("swagger-ui.css", "swagger-ui-bundle.js"):name>')
@@ -121,6 +123,11 @@ def describe_api() -> dict[str, Any]:
         )
     document = spec.to_dict()
     schemas = document["components"]["schemas"]
+    for described in (each for methods in document["paths"].values() for each in methods.values()):
+        # A viewer fills in a parameter's own example, and not its schema's. These cannot be left empty.
+        for parameter in described.get("parameters", ()):
+            if parameter["name"] in ("notation", "from"):
+                parameter["example"] = parameter["schema"]["examples"][0]
     requests = {
         each.__name__ for each in vars(inputs).values() if isinstance(each, type) and issubclass(each, Input)
     }
