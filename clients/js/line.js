@@ -15,6 +15,7 @@ import { matches } from "./dice/triggers.js";
 import { translator } from "./words.js";
 
 const MAX_LISTED_DICE = 1_000;
+const MOST_IN_BRIEF = 12;
 /** @type {Record<string, string>} */
 const SIGNS = { rerolled: "↻", exploded: "!", success: "✓", failure: "✗", held: "•" };
 // The controls that reverse text are among these, since they would turn a 12 after them into a 21.
@@ -63,7 +64,6 @@ function partsOf(roll, t, hasPlayers) {
 
   const { tree } = parseCanonical(notation);
   const results = roll.results ?? [];
-  // Past the limit a line is the same whether or not the dice came with the roll.
   const listed = sumOf(results.map(({ dice }) => dice.length)) > MAX_LISTED_DICE ? [] : results;
   const rounds = listed.map((result) => markedRound(tree, result, faces, held ?? []));
   const dice = rounds.map((round) => diceText(round, t));
@@ -84,11 +84,15 @@ function setupOf({ rounds, parent, held, throw: count }, tree, t) {
 }
 
 /**
- * What each round came to, after the name of any band. Of too many dice, the mean.
+ * What each round came to, after the name of any band. Of too many dice, the first names or the mean.
  * @type {(roll: Roll, tree: Expression, rounds: Round[], t: Translate) => string[]}
  */
-function outcomesOf({ summary, omitted, faces, bands, rounds: count }, tree, rounds, t) {
+function outcomesOf({ summary, omitted, faces, bands, results, rounds: count }, tree, rounds, t) {
   if (!summary) return [t(`roll.omitted.${omitted}`)];
+  if (faces && results && !rounds.length) {
+    const first = results.slice(0, Math.min(MOST_IN_BRIEF, MAX_LISTED_DICE / results[0].dice.length));
+    return [...first.map((result) => namesOf(markedRound(tree, result, faces))), "…"];
+  }
   const mean = summary.mean_total;
   if (!rounds.length && count !== 1) return [faces || bands ? t("line.too_many") : t("line.mean", { mean })];
   return (rounds.length ? rounds : [{ dice: [], total: mean, tested: null }]).map((round) => {

@@ -100,9 +100,7 @@ def test_named_faces_have_names_and_no_total_however_many_they_are(sqlite_app, c
     roll = owner.roll(f"{count}d2", faces=["Heads", "Tails"], rounds=rounds)
     path, first = f"/v1/rolls/{roll['id']}", ", ".join(names(roll))
     assert first in owner.get(roll["url"]).text
-    assert (f"**{first}; " if rounds == 3 else "**too many to list**") in owner.get(
-        f"{path}/table", format="markdown"
-    ).text
+    assert f"**{first}; " in owner.get(f"{path}/table", format="markdown").text
     assert not rows_of(owner.get(f"{path}/table", format="csv"))[0].keys() & {"sum", "total"}
     history = rows_of(owner.get(f"{owner.path}/rolls", format="csv"))
     assert {row["sum"] + row["total"] for row in history} == {""}

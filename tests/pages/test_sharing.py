@@ -41,8 +41,8 @@ def test_a_share_link_restores_the_settings_in_a_second_browser_and_rolls_nothin
         ("sides=66", "Roll 1d66"),
         ("rounds=2,7", "Roll 2 × 2d6"),
         ("notation=5d10>8&dialect=roll20", "Roll 5d10&gt;=8"),
-        ("faces=a,b&faces=c&faces=c", "Roll 1d3"),
-        ("count=2&faces=a&faces=b", "Roll 2d2"),
+        ("faces=a,b&faces=c&faces=c", "Roll a,b / c / c"),
+        ("count=2&faces=a&faces=b", "Roll 2d2: a / b"),
         ("rounds=1000", "Roll 1,000 × 2d6"),
         ("notation=1d20&notation=1d20", "Roll 1d20"),
         ("a=1&a=2&%00=%ED%A0%80", "Roll dice"),
@@ -94,7 +94,7 @@ def test_the_roller_works_after_a_bad_link(visit):
 
 def test_the_embed_rolls_holds_and_checks_in_its_sandbox(visit, other_site):
     snippet = visit("/embed?notation=5d6&max_throws=3").copy("[data-copy=snippet]")
-    assert 'sandbox="allow-scripts"' in snippet
+    assert 'sandbox="allow-scripts allow-downloads"' in snippet
 
     reader = visit(other_site(snippet))
     embed = reader("iframe").content_frame
@@ -115,9 +115,7 @@ def test_the_embed_rolls_holds_and_checks_in_its_sandbox(visit, other_site):
     embed.locator("#notation").fill("1d20+5")
     embed.locator("#notation").press("Enter")
     embed.locator("#mark-link a:text-is('Roll 3')").click()
-    expect(embed.locator("#place")).to_have_text("Roll 3")
-    embed.get_by_role("link", name="Roll this setup").click()
-    expect(embed.locator("#notation")).to_have_value("1d20+5")
+    expect(embed.locator("iframe").content_frame.locator("#place")).to_have_text("Roll 3")
 
 
 def test_only_the_embed_and_a_roll_may_be_framed(reader):

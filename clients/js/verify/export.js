@@ -100,14 +100,15 @@ export class ExportChain {
     ensure((this.#room ?? room) === room, "seal", "the last line names another room than the records");
     const gaps = new Gaps(commits);
     if (!this.#later) await this.#rules?.end(line.room, gaps, this.listener.breathe);
-    if (last) await checkInclusion(last.leaf, last.entry.index, line.path, checkpoint);
-    ensure(this.records || !line.path.length, "log", "the last line has a path, but there is no record");
 
     const seal = readSeal(await key.open(line.seal));
     const fits = seal.origin === key.origin && seal.size === checkpoint.size;
     ensure(fits, "seal", "the seal was made for another checkpoint");
     ensure(seal.room === room, "seal", "the seal was made for another room");
     ensure(seal.head === this.#head, "seal", "the history does not end where its seal says");
+    // After the seal, since the path also fails when the last record is missing, and says less.
+    if (last) await checkInclusion(last.leaf, last.entry.index, line.path, checkpoint);
+    ensure(this.records || !line.path.length, "log", "the last line has a path, but there is no record");
     if (this.#later) throw this.#later;
     const counted = line.room !== LOBBY || seal.restores === (this.#rules?.restores ?? 0);
     ensure(counted, "seal", "the seal counts other restores than the lobby has");

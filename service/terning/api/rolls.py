@@ -17,7 +17,7 @@ from terning.api.formats.tables import (
     table_response,
     text_response,
 )
-from terning.api.formats.text import pay_for_marking, roll_to_mark
+from terning.api.formats.text import pay_for_marking, roll_to_mark, roll_to_tell
 from terning.api.operations import get, post
 from terning.api.present import roll_json
 from terning.api.responses import batch_response, json_response, roll_response
@@ -57,7 +57,7 @@ def roll_in_lobby(caller: Caller, **request: Any) -> Response:
     blueprint,
     "/rooms/<room>/rolls",
     "roll_in_room",
-    example={"notation": "5d6", "max_throws": 3, "ref": "turn-7"},
+    example={"notation": "5d6", "max_throws": 3},
     needs_token=True,
     refusals=(409,),
     **_NEW_ROLL,
@@ -221,7 +221,7 @@ def get_table(caller: Caller, id: str, format: str, locale: str) -> Response:
         roll, _ = show.find_finished(service(), caller, id)
         style, players = "text" if format == "line" else format, has_players(service(), roll.room)
         return text_response(
-            [line(roll_to_mark(caller, roll), style, language=locale, has_players=players), "\n"], "text"
+            [line(roll_to_tell(caller, roll), style, language=locale, has_players=players), "\n"], "text"
         )
     roll, thrown = show.get_dice(service(), caller, id)
     if format == "text":

@@ -1,7 +1,7 @@
 """A roll as one line, in which names and labels stay text. `clients/js/line.js` writes the same."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -21,6 +21,7 @@ _STYLES = {
     "bbcode": "{story} [b]{outcome}[/b] ([url={url}]{number}[/url])",
 }
 _MOST_IN_BRIEF = 12
+_MOST_NAMES_IN_TITLE = 6
 _SIGNS = {"rerolled": "↻", "exploded": "!", "success": "✓", "failure": "✗", "held": "•"}
 # The controls that reverse text are among these, since they would turn a 12 after them into a 21.
 _SPACES = re.compile("[\\s\ufeff\u202a-\u202e\u2066-\u2069]+")
@@ -62,13 +63,12 @@ class Line:
             return f"{player} ({self.language.text('who.by_owner')})"
         return self.language.text("who.erased") if self.roll["erased"] else player
 
-    @property
-    def setup(self) -> str | None:
-        """The notation and, for a reroll, which throw it is and how many dice were held."""
+    def setup(self, faces: Sequence[str] | None = None) -> str | None:
+        """The title and, for a reroll, which throw it is and how many dice were held."""
         roll, text = self.roll, self.language.text
         if not roll["notation"]:
             return None
-        title = setup_title(self.language, roll["notation"], roll["rounds"])
+        title = setup_title(self.language, roll["notation"], roll["rounds"], faces)
         if not roll["parent"]:
             return title
         held = f", {text('turn.held', count=len(roll['held']))}" if roll["held"] else ""
@@ -80,14 +80,14 @@ class Line:
 
     @cached_property
     def rounds(self) -> list[Round]:
-        """Empty past 1,000 dice, so that a line is the same whether or not so many came with the roll."""
+        """Empty past 1,000 dice, which are too many to list even where they came with the roll."""
         roll = self.roll
         if not roll["results"] or sum(len(result["dice"]) for result in roll["results"]) > MAX_DICE:
             return []
         return list(marked_rounds(self.tree, roll["results"], roll.get("faces"), roll["held"]))
 
     def outcomes(self) -> Iterator[str]:
-        """What each round came to, after the name of any band. Of too many dice, the mean."""
+        """What each round came to, after its band's name. Of too many dice, the first names or the mean."""
         roll, text = self.roll, self.language.text
         if not roll["summary"]:
             yield text(f"roll.omitted.{roll['omitted']}")
@@ -95,6 +95,10 @@ class Line:
             for each in self.rounds or [Round([], [], int(roll["summary"]["mean_total"]), None)]:
                 shown = outcome_of(self.tree, each, self.language)
                 yield f"{landed(roll['bands'], [each.total])[0]} ({shown})" if "bands" in roll else shown
+        elif "faces" in roll and roll["results"]:
+            first = roll["results"][: min(_MOST_IN_BRIEF, MAX_DICE // len(roll["results"][0]["dice"]))]
+            yield from map(_names, marked_rounds(self.tree, first, roll["faces"]))
+            yield "…"
         elif roll.keys() & {"faces", "bands"}:
             yield text("line.too_many")
         else:
@@ -112,7 +116,8 @@ class Line:
 
     @property
     def headline(self) -> str:
-        return " → ".join(filter(None, (self.setup, in_brief(self.outcomes(), self.separator))))
+        setup = self.setup(self.roll.get("faces"))
+        return " → ".join(filter(None, (setup, in_brief(self.outcomes(), self.separator))))
 
     @property
     def story(self) -> str:
@@ -122,7 +127,7 @@ class Line:
         bare = [
             _names(each) or str(each.total if each.tested is None else each.tested) for each in self.rounds
         ]
-        steps = "".join(f"{step} → " for step in (self.setup, dice != bare and "; ".join(dice)) if step)
+        steps = "".join(f"{step} → " for step in (self.setup(), dice != bare and "; ".join(dice)) if step)
         return f"{about}: {steps}" if about else steps
 
     def styled(self, style: str) -> str:
@@ -191,6 +196,10 @@ def written(language: Language, notation: str) -> str:
     return spell(read._tree, letter=language.text("die.letter")) if read.canonical == notation else notation
 
 
-def setup_title(language: Language, notation: str, rounds: int) -> str:
+def setup_title(language: Language, notation: str, rounds: int, faces: Sequence[str] | None = None) -> str:
+    """One die with named faces goes by its names. The pages' `titleOf` gives the same."""
     title = written(language, notation)
+    if faces:
+        names = " / ".join([*faces[:_MOST_NAMES_IN_TITLE], "…"][: len(faces)])
+        title = names if notation.startswith("1d") else f"{title}: {names}"
     return f"{language.number(rounds)} × {title}" if rounds > 1 else title

@@ -18,7 +18,7 @@ from terning.words import LANGUAGES, Language, language_code
 
 _POLICY = (
     "default-src 'none'; script-src {us}; style-src {us}; img-src {us} data:; connect-src {us}; "
-    "manifest-src {us}; worker-src {us}; base-uri 'none'; form-action 'none'"
+    "frame-src {us}; manifest-src {us}; worker-src {us}; base-uri 'none'; form-action 'none'"
 )
 # The areas of the translations that the scripts use.
 _AREAS = ("pages", "notation", "checking")
@@ -104,7 +104,7 @@ def _is_compact() -> bool:
 def _link(endpoint: str, **values: Any) -> str:
     """The address of a page. With no cookies, it is the links that carry a choice of language."""
     chosen = chosen_language()
-    compact = 1 if endpoint == "roll" and _is_compact() else None
+    compact = (request.args.get("compact") or 1) if endpoint == "roll" and _is_compact() else None
     return url_for(f"pages.{endpoint}", **values, lang=chosen and chosen.code, compact=compact)
 
 

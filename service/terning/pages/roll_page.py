@@ -1,11 +1,10 @@
 """What the page of one roll says. Everything comes from the roll as its reader may see it."""
 
-from itertools import islice
 from textwrap import shorten
 from typing import Any
 
 from terning.api.context import service
-from terning.api.formats.text import roll_to_mark
+from terning.api.formats.text import roll_to_mark, roll_to_tell
 from terning.core import pricing
 from terning.core.access import RoomState, find_room, may_read
 from terning.core.callers import Caller
@@ -15,7 +14,7 @@ from terning.dice.line import Line, in_brief, outcome_of, setup_title
 from terning.dice.marks import Die, Round, counts_successes, modifier_of, signed_terms
 from terning.dice.tree import Alike, Check, DiceTerm
 from terning.rolls import history
-from terning.rolls.show import ShownRoll, get_dice, redact
+from terning.rolls.show import ShownRoll, redact
 from terning.rolls.stored import StoredRoll, find_roll
 from terning.rooms.players import has_players
 from terning.words import Language
@@ -34,10 +33,10 @@ def describe(caller: Caller, roll_id: str, language: Language) -> dict[str, Any]
     stored = find_roll(service(), roll_id)
     seen, room = redact(caller, stored), find_room(service(), stored.room.id)
     players = has_players(service(), stored.room)
-    line, *neighbours = (
-        Line(roll_to_mark(caller, each), language, players)
-        for each in (seen, *_neighbours(caller, room, stored))
-    )
+    line = Line(roll_to_tell(caller, seen), language, players)
+    neighbours = [
+        Line(roll_to_mark(caller, each), language, players) for each in _neighbours(caller, room, stored)
+    ]
     roll = line.roll
     place = language.text(
         "roll.number_of" if may_read(caller, room) else "roll.number", seq=seen.seq, count=room.last_seq
@@ -50,6 +49,7 @@ def describe(caller: Caller, roll_id: str, language: Language) -> dict[str, Any]
         "facts": {
             "rolls": [{name: each.roll[name] for name in _FOR_SCRIPTS} for each in (line, *neighbours)],
             "members_only": room.members_only,
+            "roomName": None if room.members_only else room.name,
         },
         "members_only": room.members_only,
         "roll": roll,
@@ -86,16 +86,14 @@ def _on_the_felt(caller: Caller, line: Line, stored: StoredRoll) -> dict[str, An
     caller.meter.charge(pricing.of_rendering(roll["notation"], shown))
     rounds = line.rounds[:_MOST_ROUNDS]
     totals = stored.outcome.read_totals()[:_MOST_ROUNDS] if stored.outcome else []
-    # Past 1,000 dice only the totals are stored, and those do not say the names.
     outcomes = [
         outcome_of(tree, each, language)
         for each in rounds or (Round([], [], total, None) for total in totals)
     ]
-    if faces and totals:
-        results = shown or islice(get_dice(service(), caller, stored.id)[1]._each_result(), _MOST_ROUNDS)
-        outcomes = [in_brief(faces[value - 1] for value in result["dice"]) for result in results]
+    if faces:
+        outcomes = [in_brief(faces[value - 1] for value in result["dice"]) for result in shown]
     return {
-        "setup": setup_title(language, roll["notation"], roll["rounds"]),
+        "setup": setup_title(language, roll["notation"], roll["rounds"], faces),
         "rounds": rounds,
         "totals": totals,
         "outcomes": outcomes,
@@ -134,7 +132,8 @@ def look_of(language: Language, die: Die) -> str:
     """The classes that give a die its shape and colour. The script `die.js` gives the same."""
     if die.name:
         colours, name = language.text("example.colour.faces").lower().splitlines(), die.name.lower()
-        return f"named colour{colours.index(name)}" if name in colours else "named"
+        plain = "named coin" if die.term.sides == 2 else "named"
+        return f"named colour{colours.index(name)}" if name in colours else plain
     if die.term.fate:
         return "d6"
     return f"d{die.term.sides}" if die.term.sides in _SHAPES else "other"

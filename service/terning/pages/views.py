@@ -1,4 +1,4 @@
-"""The pages' routes. They read as a stranger would, so a page is the same for everyone."""
+"""The pages' routes. A page reads as a stranger would, so it is the same for everyone."""
 
 from io import BytesIO
 
@@ -8,11 +8,12 @@ from flask import Blueprint, Response, request, url_for
 from werkzeug.exceptions import NotFound
 
 from terning.api import problems
-from terning.api.context import identify_stranger, public_url, service
+from terning.api.context import bearer_token, identify_caller, identify_stranger, public_url, service
 from terning.api.present import room_url, share_url
 from terning.api.request_values import pay_for_parsing
 from terning.core import pricing
-from terning.core.access import find_room
+from terning.core.access import find_room, playing_as
+from terning.core.callers import Caller
 from terning.dice.line import setup_title
 from terning.pages import assets, links, roll_page
 from terning.pages.render import chosen_language, page_language, render
@@ -102,6 +103,18 @@ def qr_code() -> Response:
         setup.get("faces"),
         setup.get("bands"),
     )
+    return _qr_code(caller, link)
+
+
+@blueprint.get("/rooms/<room_id>/qr.svg")
+def room_qr_code(room_id: str) -> Response:
+    """The QR code of the room's address or, with a player's bearer token, of that player's link."""
+    caller, found = identify_caller(), find_room(service(), room_id).room
+    secret = f"#token={bearer_token()}" if playing_as(caller, found) else ""
+    return _qr_code(caller, room_url(found.id, public_url()) + secret)
+
+
+def _qr_code(caller: Caller, link: str) -> Response:
     caller.meter.charge(pricing.of_computing(len(link) * _SECONDS_PER_QR_CHARACTER))
     image = BytesIO()
     try:
@@ -120,7 +133,7 @@ def error_page(error: Exception) -> Response:
         text(f"error.{kind}"),
         problem.status,
         description=text(f"error.{kind}.text"),
-        deleted_room=kind == 410 and (request.view_args or {}).get("room_id"),
+        facts={"room": kind == 410 and (request.view_args or {}).get("room_id")},
     )
     response.headers.update(problem.headers)
     return response
@@ -147,7 +160,6 @@ def _with_setup(template: str) -> Response:
         return render(template, title, 400, bad_link=str(error), facts={"start": start})
     if links.linked_values():
         setup = start["setup"]
-        title = language.text(
-            "roller.shared", setup=setup_title(language, setup["notation"], setup["rounds"])
-        )
+        named = setup_title(language, setup["notation"], setup["rounds"], setup.get("faces"))
+        title = language.text("roller.shared", setup=named)
     return render(template, title, facts={"start": start})

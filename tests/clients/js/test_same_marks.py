@@ -62,7 +62,8 @@ def test_the_server_and_both_clients_agree(sqlite_app):
         assert listed["omitted"] or owner.read(f"{path}/marks") == marks(roll)
         for seen in (roll, listed):
             questions.append({"roll": seen, "language": language, "hasPlayers": owner is owners[1]})
-            served.append(lines)
+            # Named dice that a list has left out cannot be named.
+            served.append(None if seen["omitted"] and "faces" in seen else lines)
 
     owner = owners[0]
     owner.roll(hidden=True)

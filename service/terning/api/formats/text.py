@@ -1,18 +1,20 @@
 """A stored roll with its marks, and a pupil's sums."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import orjson
 
-from terning.api.context import public_url
+from terning.api.context import public_url, service
 from terning.api.present import roll_json
 from terning.core import pricing
 from terning.core.callers import Caller
 from terning.dice import Roll
+from terning.dice.limits import MAX_DICE
 from terning.dice.line import count_text, die_text, outcome_of
 from terning.dice.marks import marked_rounds, modifier_of
-from terning.rolls.show import ShownRoll
+from terning.rolls.show import ShownRoll, get_dice
 from terning.words import Language
 
 _MARKED_PER_POINT = 300
@@ -26,6 +28,15 @@ def roll_to_mark(caller: Caller, seen: ShownRoll) -> dict[str, Any]:
     caller.meter.charge(pricing.of_reading(0, len(stored)).points)
     if results := roll["results"]:
         pay_for_marking(caller, roll["notation"], len(results), sum(len(each["dice"]) for each in results))
+    return roll
+
+
+def roll_to_tell(caller: Caller, seen: ShownRoll) -> dict[str, Any]:
+    """`roll_to_mark`, with the first rounds of named dice that were too many to store: just over 1,000."""
+    roll = roll_to_mark(caller, seen)
+    if "faces" in roll and roll["omitted"] == "size":
+        _, thrown = get_dice(service(), caller, seen.id)
+        roll["results"] = list(islice(thrown._each_result(), MAX_DICE // thrown.notation.dice + 1))
     return roll
 
 

@@ -1,17 +1,20 @@
-/** A roll's page reads well without this. It adds the reader's time zone, the chart, and throwing a ticket. */
+/** A roll's page reads well without this. It adds the reader's time zone, the chart, tickets and hidden dice. */
 
 /** @import { RecordedRoll, Voided } from "./types.js" */
 
 import "./lib/every-page.js";
+import { titleOf } from "./dice/shape.js";
 import { canCheck, fetchUnchecked, terning, VoidError } from "./lib/client.js";
-import { all, byId, fill, show } from "./lib/dom.js";
-import { follow } from "./lib/live.js";
+import { all, byId, fill, make, show } from "./lib/dom.js";
+import { follow, poll } from "./lib/live.js";
 import { linkedSecret, page } from "./lib/page.js";
 import { Failure, failedCheck, isPassing, refusedWith } from "./lib/problems.js";
 import { keepTrying, tryOnce } from "./lib/retrying.js";
 import { dateLocale, t } from "./lib/words.js";
 import { showComparison } from "./roller/comparison.js";
 import { drawThrownAway } from "./roller/die.js";
+import { drawResult } from "./roller/result.js";
+import { tokensFor } from "./room/keyring.js";
 
 const [{ id, room, seq, rounds, status, hidden }] = page.rolls ?? [];
 const checked = await canCheck();
@@ -53,7 +56,27 @@ async function showThrownAway(ticketSeed) {
   }
 }
 
-/** Load the page again if a roll on it has since been thrown, voided, revealed, erased or deleted. */
+/** The server writes the page for a stranger, so a hidden roll is read here, with this browser's token. */
+async function readHidden() {
+  for (const token of tokensFor(room)) {
+    try {
+      return /** @type {RecordedRoll} */ (await terning.withToken(token).getRoll(id, { checked }));
+    } catch (error) {
+      if (!refusedWith(error, 401, 403)) throw error;
+    }
+  }
+}
+
+/** @param {RecordedRoll} [roll] */
+function showHidden(roll) {
+  if (!roll?.notation) return;
+  const words = [roll.player, roll.label].filter(Boolean).join(" · ");
+  fill(byId("roll-title"), titleOf(roll));
+  fill(byId("unrevealed"), words && make("bdi", {}, words), drawResult(roll));
+  showComparison(roll);
+}
+
+/** Load the page again if a roll on it has been thrown, voided, revealed or erased, or its room renamed or deleted. */
 async function reloadIfStale() {
   const around = { after: Math.max(0, seq - 2), before: seq + 2 };
   try {
@@ -65,6 +88,7 @@ async function reloadIfStale() {
       if (then.status !== now.status || then.hidden !== now.hidden || then.erased !== now.erased)
         location.reload();
     }
+    if (page.roomName && (await terning.getRoom(room)).name !== page.roomName) location.reload();
   } catch (error) {
     if (refusedWith(error, 401, 410)) location.reload();
     else if (!isPassing(error)) throw error;
@@ -87,15 +111,12 @@ if (Number(rounds) > 1 && status === "done") {
   keepTrying(byId("roll-problem"), read, showComparison);
 }
 
-if (page.compact) {
-  show(byId("back"), history.length > 1 && new URLSearchParams(location.search).has("back"));
-  byId("back").addEventListener("click", () => history.back());
-}
+if (hidden && !page.compact) keepTrying(byId("roll-problem"), readHidden, showHidden);
 
 // A forum's many frames would use up the browser's connections, the lobby's events are mostly strangers',
 // and a members-only room's are not for this page.
 if (page.compact || room === "lobby" || page.members_only) {
-  addEventListener("visibilitychange", () => document.hidden || reloadIfStale());
+  poll(reloadIfStale);
 } else {
   /** @param {{type: string, data: any}} event */
   const onEvent = ({ type, data }) => (type !== "roll" || Math.abs(data.seq - seq) <= 1) && reloadIfStale();

@@ -1,13 +1,13 @@
 /** Making a room, and the rooms that this browser belongs to. */
 
 import "./lib/every-page.js";
-import { terning } from "./lib/client.js";
+import { ApiError, terning } from "./lib/client.js";
 import { byId, fill, inputById, make, onSubmit, show } from "./lib/dom.js";
 import { pageUrl } from "./lib/page.js";
 import { refusedWith, report } from "./lib/problems.js";
 import { once } from "./lib/retrying.js";
 import { t } from "./lib/words.js";
-import { knownRooms, privateRoom } from "./room/keyring.js";
+import { forget, forgetRoom, keepName, knownRooms, privateRoom } from "./room/keyring.js";
 
 onSubmit("make-room", async () => {
   const name = inputById("room-name").value.trim() || undefined;
@@ -39,8 +39,37 @@ function showReaders() {
 
 byId("members-only").addEventListener("change", showReaders);
 
-const own = privateRoom.get();
-const rooms = knownRooms().map(({ room, name, role }) => drawRoom(room, name ?? t("room.unnamed"), role));
-if (own) rooms.push(drawRoom(own.room, t("rooms.private"), "owner"));
-fill(byId("rooms"), ...rooms);
-show(byId("rooms-empty"), rooms.length === 0);
+function showRooms() {
+  const own = privateRoom.get();
+  const rooms = knownRooms().map(({ room, name, role }) => drawRoom(room, name ?? t("room.unnamed"), role));
+  if (own) rooms.push(drawRoom(own.room, t("rooms.private"), "owner"));
+  fill(byId("rooms"), ...rooms);
+  show(byId("rooms-empty"), rooms.length === 0);
+}
+
+/**
+ * A room may have been renamed, erased or deleted since this browser was last in it.
+ * @param {{room: string, token: string, role?: string}} kept
+ */
+async function lookUp({ room, token, role }) {
+  try {
+    keepName(room, (await terning.withToken(token).getRoom(room)).name);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.status === 410) forgetRoom(room);
+    // A game master's old token may still fetch a replacement whose answer was lost.
+    else if (error.status === 401 && role === "player") forget(token);
+    else if (error.status === 401) keepName(room, null);
+  }
+}
+
+async function refreshRooms() {
+  const own = privateRoom.get();
+  const before = JSON.stringify([own, knownRooms()]);
+  showRooms();
+  await Promise.all([...knownRooms(), ...(own ? [own] : [])].map(lookUp));
+  if (JSON.stringify([privateRoom.get(), knownRooms()]) !== before) showRooms();
+}
+
+addEventListener("visibilitychange", () => document.hidden || refreshRooms());
+refreshRooms();

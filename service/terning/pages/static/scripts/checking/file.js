@@ -3,12 +3,15 @@
 /** @import { ShowProgress } from "./panel.js" */
 
 import "../lib/every-page.js";
-import { CheckError, verify } from "../lib/client.js";
+import { VerifierKey } from "../../../client/log/notes.js";
+import { checkEvidence, reportOn } from "../../../client/verify/verify.js";
+import { CheckError } from "../lib/client.js";
 import { byId, inputById, show } from "../lib/dom.js";
 import { Failure } from "../lib/problems.js";
 import { t } from "../lib/words.js";
 import { findingOf, runCheck, withdraw } from "./panel.js";
 import { combine, describe } from "./report.js";
+import { RollList } from "./rolls.js";
 
 // No evidence is as short as this, and a key is shorter.
 const LONGEST_KEY_FILE = 400;
@@ -39,17 +42,23 @@ function start() {
  * @param {ShowProgress} showProgress
  */
 async function check(file, options, showProgress) {
-  const report = await verify(file, {
-    ...options,
-    onProgress: ({ rolls, read }) => showProgress(rolls, read / file.size),
-  }).catch((cause) => {
+  const [verifier, list] = [await VerifierKey.read(options.key), new RollList()];
+  /** @param {{rolls: number, read: number}} progress */
+  const onProgress = ({ rolls, read }) => showProgress(rolls, read / file.size);
+  const report = await reportOn(() =>
+    checkEvidence(file, verifier, { ...options, onProgress }, (record) => list.add(record)),
+  ).catch((cause) => {
     // A browser refuses to read a folder, or a file that has changed since it was chosen.
     throw cause instanceof CheckError ? cause : new Failure(t("verify.unread"), { cause });
   });
   const keyName = options.key.trim().replace(/^["']/, "").split("+", 2).join("+");
   const proved = [t("check.proved.room", { room: report.room ?? "", key: keyName })];
   if (options.since) proved.push(t("check.proved.since", { file: options.since.name }));
-  return describe(report, proved);
+  const { verdict, headline, details = [] } = describe(report, proved);
+  if (verdict === "verified") return { verdict, headline, details: [...(await list.draw()), ...details] };
+  const endsEarly = report.code === "seal" || (report.code === "cut_off" && list.lastSeq > 0);
+  const where = endsEarly ? ` ${t("verify.ends_early", { seq: String(list.lastSeq + 1) })}` : "";
+  return { verdict, headline: headline + where, details };
 }
 
 /**

@@ -1,14 +1,16 @@
 /** "Check this game", on a room's page and on a roll's. */
 
 /** @import { Client, Roll } from "../lib/client.js" */
+/** @import { RecordedRoll } from "../types.js" */
 /** @import { ShowProgress } from "./panel.js" */
 /** @import { Finding } from "./report.js" */
 
+import { glimpseOf } from "../dice/round.js";
 import { terning, verify } from "../lib/client.js";
 import { byId, show } from "../lib/dom.js";
 import { Failure, refusedWith } from "../lib/problems.js";
 import { clock, t } from "../lib/words.js";
-import { keptFor } from "../room/keyring.js";
+import { tokensFor } from "../room/keyring.js";
 import { present, runCheck } from "./panel.js";
 import { describe } from "./report.js";
 
@@ -47,8 +49,7 @@ async function check(signal, showProgress) {
     return finding;
   };
   // A token opens a members-only room, and its holder's hidden rolls. A revoked one must not stop the check.
-  const token = keptFor(room)?.token;
-  for (const reader of token ? [terning.withToken(token), terning] : [terning]) {
+  for (const reader of [...tokensFor(room).map((token) => terning.withToken(token)), terning]) {
     try {
       return await checkAs(reader);
     } catch (error) {
@@ -73,9 +74,12 @@ function noteNewerRolls() {
  * The page's own dice came from the server unchecked, so the report says what the checked ones are.
  * @param {Roll} roll
  */
-function outcomeOf({ seq, notation, results }) {
+function outcomeOf(roll) {
+  const { seq, notation, results, faces } = roll;
   const totals = (results ?? []).map(({ total }) => total);
-  const listed = totals.slice(0, LISTED_TOTALS).join(", ") + (totals.length > LISTED_TOTALS ? " …" : "");
+  const listed = faces
+    ? glimpseOf(/** @type {RecordedRoll} */ (roll))
+    : totals.slice(0, LISTED_TOTALS).join(", ") + (totals.length > LISTED_TOTALS ? " …" : "");
   return t("check.proved.roll", { seq: String(seq), notation: notation ?? "", totals: listed });
 }
 

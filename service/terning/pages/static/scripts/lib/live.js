@@ -1,6 +1,36 @@
-/** Following a room's events while the page is in view. */
+/** Keeping up with a room while the page is in view. */
 
 /** @import { Client } from "./client.js" */
+
+const POLL_MS = 5000;
+// A read that is costly for the server is made less often.
+const WAIT_PER_READ = 50;
+
+/**
+ * For a page that cannot follow events: read every few seconds while it is in view, and on coming back.
+ * @param {() => Promise<unknown>} read
+ */
+export function poll(read) {
+  let [onScreen, busy, timer] = [true, false, window.setTimeout(look, POLL_MS)];
+  async function look() {
+    if (busy || !onScreen || document.hidden) return;
+    clearTimeout(timer);
+    busy = true;
+    const started = performance.now();
+    await read().finally(() => {
+      busy = false;
+      const wait = Math.max(POLL_MS, WAIT_PER_READ * (performance.now() - started));
+      timer = window.setTimeout(look, Math.min(wait, 12 * POLL_MS));
+    });
+  }
+  addEventListener("visibilitychange", look);
+  // A frame is out of view when the page around it has been scrolled past it.
+  new IntersectionObserver((changes) => {
+    const wasOnScreen = onScreen;
+    onScreen = changes[changes.length - 1].isIntersecting;
+    if (!wasOnScreen) look();
+  }).observe(document.body);
+}
 
 /**
  * Browsers allow six connections to a host, so a tab in the background gives its own up. Whoever listens must

@@ -21,6 +21,7 @@ const LONGEST_QUERY = 7900;
  *   offline?: boolean,
  *   room?: string,
  *   members_only?: boolean,
+ *   roomName?: string | null,
  *   rolls?: Pick<RecordedRoll, "id" | "room" | "seq" | "rounds" | "status" | "hidden" | "erased">[],
  * }}
  */
@@ -31,7 +32,7 @@ export const page = JSON.parse(document.getElementById("page")?.textContent ?? "
  * @param {string} path
  */
 export function pageUrl(path) {
-  const query = [page.languageChosen && `lang=${page.language}`, page.compact && "compact=1&back=1"].filter(
+  const query = [page.languageChosen && `lang=${page.language}`, page.compact && "compact=embed"].filter(
     Boolean,
   );
   return page.root + path + (query.length > 0 ? `?${query.join("&")}` : "");

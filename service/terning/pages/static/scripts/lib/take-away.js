@@ -53,4 +53,22 @@ export function download(content, name) {
   const href = URL.createObjectURL(content);
   make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  if (window.top !== window) content.text().then(offerCopy);
+}
+
+/**
+ * A frame's sandbox may forbid downloads, and the page is not told.
+ * @param {string} text
+ */
+function offerCopy(text) {
+  const copyButton = button(t("copy"), () => copy(text, copyButton), { class: "button" });
+  const close = button(t("close"), () => dialog.close(), { class: "button" });
+  const dialog = make(
+    "dialog",
+    { id: "copy-instead", class: "card", "aria-label": t("download"), closedby: "any" },
+    make("p", {}, t("download.framed")),
+    make("div", { class: "row answers" }, close, copyButton),
+  );
+  dialog.onclose = () => dialog.remove();
+  document.body.appendChild(dialog).showModal();
 }

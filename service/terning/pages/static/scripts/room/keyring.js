@@ -1,8 +1,10 @@
 /** The secrets that this browser keeps: its rooms' tokens, and the links that it has made. */
 
 /** @import { Owned } from "../roller/own-room.js" */
+/** @import { NamedRoll } from "./named-rolls.js" */
 
 import { Stored } from "../lib/storage.js";
+import { dropFromRecent } from "../roller/recent.js";
 
 /** @typedef {{room: string, token: string, name: string | null, role: string}} Membership */
 
@@ -10,6 +12,9 @@ import { Stored } from "../lib/storage.js";
 export const privateRoom = new Stored("private-room", /** @type {Owned | null} */ (null));
 
 const memberships = new Stored("rooms", /** @type {Membership[]} */ ([]));
+
+/** @param {string} room */
+export const namedRollsIn = (room) => new Stored(`named-rolls:${room}`, /** @type {NamedRoll[]} */ ([]));
 
 export const knownRooms = () => memberships.get();
 
@@ -21,6 +26,20 @@ export function keptFor(room) {
   const own = privateRoom.get();
   return own?.room === room ? { ...own, role: "owner" } : knownRooms().find((known) => known.room === room);
 }
+
+/**
+ * A link's token holds for its own tab, so one browser can be both game master and player.
+ * @param {string} room
+ */
+export const tabTokenFor = (room) =>
+  new Stored(`token:${room}`, /** @type {string | null} */ (null), "sessionStorage");
+
+/**
+ * The tokens to try in a room: this tab's, and then the browser's.
+ * @param {string} room
+ */
+export const tokensFor = (room) =>
+  [...new Set([tabTokenFor(room).get(), keptFor(room)?.token])].flatMap((token) => token ?? []);
 
 /**
  * An owner's token is shown only once, so a game master who tries a player's link must not lose it.
@@ -48,6 +67,28 @@ export function releasePrivateRoom(room) {
 export function forget(token) {
   memberships.set(knownRooms().filter((known) => known.token !== token));
   if (privateRoom.get()?.token === token) privateRoom.set(null);
+}
+
+/**
+ * Forget all that leads to a deleted room, or names it.
+ * @param {string} room
+ */
+export function forgetRoom(room) {
+  if (privateRoom.get()?.room === room) {
+    dropFromRecent(() => true);
+    privateRoom.set(null);
+  }
+  memberships.set(knownRooms().filter((known) => known.room !== room));
+  new Links(room).stored.set({});
+  namedRollsIn(room).set([]);
+}
+
+/**
+ * @param {string} room
+ * @param {string | null} name
+ */
+export function keepName(room, name) {
+  memberships.set(knownRooms().map((known) => (known.room === room ? { ...known, name } : known)));
 }
 
 /** The links that a game master has made in a room, by the id of the player or the ticket. The server shows each once. */
