@@ -41,7 +41,7 @@ class Program:
     def play_in_a_room(self):
         made = self._post(self.site, "/v1/rooms", name="Fredag på loftet")
         room, owner, seeds = f"/v1/rooms/{made['id']}", made["owner_token"], new_seeds(2)
-        red = self._post(owner, f"{room}/players", name="Rød")["token"]
+        red = self._post(owner, f"{room}/players", name="Rød", may_set_ref=True)["token"]
         first = self._post(red, f"{room}/rolls", notation="5d6", max_throws=3, label="turn 1")
         second = self._post(
             red, f"/v1/rolls/{first['id']}/reroll", hold=[2, 0], label="again", client_commits=commits(seeds)
@@ -83,6 +83,19 @@ class Program:
         self._post(self.site, f"{emptied}/owner-token")
         cursor = self._node.client.with_token(self.site).read("/v1/changes", limit=3)["cursor"]
         self._reads += [(self.site, f"/v1/changes?limit=3&after={cursor}"), (self.site, "/v1/rooms")]
+
+    def play_at_a_table(self):
+        made = self._post(self.site, "/v1/rooms", name="Table", members_only=True)
+        room, owner = f"/v1/rooms/{made['id']}", made["owner_token"]
+        bands = [{"max": 6, "name": "Miss"}, {"min": 7, "name": "Hit"}]
+        self._post(owner, f"{room}/rolls", notation="2d6", bands=bands, player="Leaving")
+        self._post(owner, f"{room}/rolls", form=True, notation="2d6", bands=["..6:Miss", "7..:Hit"])
+        batch = [{"notation": text} for text in ("3d{0,0,1}", "alike(5d6)", "(1d4)d6", "count(2d6>=6)")]
+        self._post(owner, f"{room}/batches", rolls=batch)
+        stalled = self._post(owner, f"{room}/rolls", sides=6, ref="t5", client_commits=commits(new_seeds()))
+        self._post(owner, f"/v1/rolls/{stalled['id']}/void")
+        self._post(self.site, "/v1/erase", player="Leaving")
+        self._reads += [(owner, f"{room}/rolls"), (owner, f"{room}/stats")]
 
     def save(self, path, **more):
         reads = [(token, "GET", address, {}) for token, address in self._reads]

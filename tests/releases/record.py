@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from terning.records.entries import NEWEST_VERSION
+from tests.releases.program import Program
 from tests.support.evidence import export
 from tests.support.game import play
 from tests.support.node import Node
@@ -91,11 +92,29 @@ def record(folder):
             (folder / "closed.jsonl").write_bytes(export(game.league.blue, game.league.blue.room))
             (folder / "deleted.jsonl").write_bytes(export(node.client, game.league.deleted.room))
             (folder / "table.jsonl").write_bytes(export(node.client, table.room))
-        (folder / "backup.gz").unlink(missing_ok=True)
-        node.run("backup", folder / "backup.gz")
-        for name in ("terning.db", "signing.key", "checkpoint.json"):
-            shutil.copy(node.data_dir / name, folder)
+        _keep_files(node, folder)
+
+
+def record_retries(folder):
+    folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        with Node(scratch, public_url="https://dice.example") as node:
+            program = Program(node.start(workers=1))
+            program.play_in_the_lobby()
+            program.play_in_a_room()
+            program.play_a_match()
+            program.play_at_a_table()
+            program.save(folder / "facts.json")
+        _keep_files(node, folder)
+
+
+def _keep_files(node, folder):
+    (folder / "backup.gz").unlink(missing_ok=True)
+    node.run("backup", folder / "backup.gz")
+    for name in ("terning.db", "signing.key", "checkpoint.json"):
+        shutil.copy(node.data_dir / name, folder)
 
 
 if __name__ == "__main__":
+    record_retries(Path(__file__).absolute().with_name("retries") / f"v{NEWEST_VERSION}")
     record(Path(__file__).absolute().with_name(f"v{NEWEST_VERSION}"))
