@@ -14,6 +14,7 @@ PARTS = {
     "verify": verifying.run,
     "ceiling": scale.ceiling,
     "scale": scale.run,
+    "erasure": scale.erasure,
 }
 
 

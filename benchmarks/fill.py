@@ -1,6 +1,6 @@
 """Fill a database by the service's own actions, without HTTP, and print what a benchmark needs as JSON.
 
-Usage: python -m benchmarks.fill singly|lobby|sites ROLLS
+Usage: python -m benchmarks.fill singly|lobby|sites|rooms COUNT
 """
 
 from gevent import monkey
@@ -12,6 +12,7 @@ import sys
 from dataclasses import replace
 
 import gevent
+from gevent.pool import Pool
 from prometheus_client import REGISTRY
 
 from terning import dice
@@ -64,7 +65,19 @@ def sites(service, rolls):
     return {"room": busy_room, "busy": keys[0], "quiet": keys[1]}
 
 
+def rooms(service, count):
+    """A site's rooms, each with one player's roll. Ten are Red's at every size. Gives the site key."""
+    key = create_site_key(service, "many")[1]
+
+    def play(number):
+        site, name = identify(service, key, ""), "Blue" if number % (count // 10) else "Red"
+        room = create_room(service, site).state.room.id
+        create_rolls(service, site, room, [RollRequest(NOTATION, player=name)])
+
+    Pool(FULL_TRANSACTION).map(play, range(count))
+    return key
+
+
 with running_service(set_up=True) as running:
-    print(
-        json.dumps({"singly": singly, "lobby": lobby, "sites": sites}[sys.argv[1]](running, int(sys.argv[2])))
-    )
+    ways = {way.__name__: way for way in (singly, lobby, sites, rooms)}
+    print(json.dumps(ways[sys.argv[1]](running, int(sys.argv[2]))))

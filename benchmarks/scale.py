@@ -63,6 +63,18 @@ def ceiling():
             print(f"  {name}: {(disk(node) - empty) / rolls / 1000:.2f} kB of disk for a small roll")
 
 
+def erasure():
+    """Erasing a name in all of a site's rooms."""
+    with tempfile.TemporaryDirectory() as folder:
+        runs = []
+        for size in (MIDDLE, SMALL):
+            with Node(f"{folder}/{size}") as node:
+                key = fill(node, "rooms", size)
+                taken = seconds(partial(fetch, node.start(workers=1), "/v1/erase", "player=Red", key))
+                runs.append((taken, peak_megabytes(node.workers()[0])))
+    streaming("a site-wide erasure, by rooms", *runs)
+
+
 def fill(node, how, size):
     command = [sys.executable, "-m", "benchmarks.fill", how, str(size)]
     return json.loads(subprocess.check_output(command, env=node.environment, stderr=subprocess.DEVNULL))
@@ -168,6 +180,6 @@ def streaming(what, large, middle, *, flat=True):
     (large_time, large_peak), (middle_time, middle_peak) = large, middle
     memory = f"{large_peak:.0f} MB / {middle_peak:.0f} MB"
     note = f"{large_time:.1f} s / {middle_time:.1f} s; {memory}"
-    report(f"{what}, 1,000,000 / 100,000", large_time / middle_time, "x", at_most=11, note=note)
+    report(f"{what}, at ten times the size", large_time / middle_time, "x", at_most=11, note=note)
     if flat:
-        report(f"{what}: memory, 1,000,000 / 100,000", large_peak / middle_peak, "x", at_most=1.1)
+        report(f"{what}: memory, at ten times the size", large_peak / middle_peak, "x", at_most=1.1)

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.client import expect
+from tests.support.commands import invoke
 from tests.support.crowd import Crowd, SiteCrowd
 from tests.support.evidence import sql
 from tests.support.node import TERNING
@@ -42,6 +43,8 @@ def test_killed_workers_and_servers_lose_no_roll_and_no_change(node, kills, rece
             crowd.wait_for(chance.randrange(5, 40))
             if kill % 4 == 3:
                 node.kill()
+                if kill // 4 == kills // 8:
+                    invoke(node, "rekey")
                 node.start(port=port)
             else:
                 victim = chance.choice(eventually(node.workers, "a worker"))
@@ -50,6 +53,7 @@ def test_killed_workers_and_servers_lose_no_roll_and_no_change(node, kills, rece
         crowd.wait_for(10)
     crowd.assert_nothing_lost()
     assert crowd.failures["cut off"] > 0
+    assert len(node.client.read("/v1/log")["keys"]) == 2
     changes = crowd.assert_all_was_delivered(receiver)
     print(
         f"{kills} kills, {len(crowd.acknowledged)} rolls, {changes} changes, retries: {dict(crowd.failures)}"

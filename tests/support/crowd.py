@@ -10,6 +10,7 @@ from functools import partial
 
 import requests
 
+from terning.tlog.notes import note_text
 from tests.support.client import Client
 from tests.support.commands import invoke
 from tests.support.mirror import Mirror
@@ -93,7 +94,7 @@ class Crowd:
 
 
 class SiteCrowd(Crowd):
-    """A site's players, who also roll batches, give seeds one at a time, and close rooms of their own."""
+    """A site's players, who also roll batches, give seeds one at a time, void rolls and close rooms."""
 
     def __init__(self, site, *nodes):
         self.site, self.closed_rooms = site, set()
@@ -108,11 +109,13 @@ class SiteCrowd(Crowd):
         closings = [change["room"] for change in changes if change["type"] == "room.closed"]
         assert sorted(closings) == sorted(self.closed_rooms)
         two_step = sum("seeds" in roll for roll in self.acknowledged.values())
-        assert len(changes) == len(self.acknowledged) + 2 * two_step + len(closings)
+        voids = sum(roll["status"] == "void" for roll in self.acknowledged.values())
+        assert voids > 0
+        assert len(changes) == len(self.acknowledged) + 2 * two_step + voids + len(closings)
         return len(changes)
 
     def _move(self, key, post):
-        (super()._move, self._batch, self._seeds, self._close)[int(key) % 4](key, post)
+        (super()._move, self._batch, self._seeds, self._void, self._close)[int(key) % 5](key, post)
 
     def _batch(self, key, post):
         rolls = [{"notation": "3d6", "label": f"{key}.{part}", "ref": f"{key}.{part}"} for part in range(3)]
@@ -134,6 +137,11 @@ class SiteCrowd(Crowd):
             roll = post(self.site, f"/v1/rolls/{roll['id']}/seeds", None, client_seed=seed)
         self.acknowledged[key] = roll
 
+    def _void(self, key, post):
+        request = {"notation": "3d6", "label": key, "ref": key, "client_commits": commits(new_seeds())}
+        roll = post(self.site, f"{self.owner.path}/rolls", key, **request)
+        self.acknowledged[key] = post(self.site, f"/v1/rolls/{roll['id']}/void", None)
+
     def _close(self, key, post):
         room = post(self.site, "/v1/rooms", key, ref=key)["id"]
         assert post(self.site, f"/v1/rooms/{room}/close", None)["closed"]
@@ -145,5 +153,8 @@ class _AbandonedError(Exception):
 
 
 def _lasting(roll):
-    """Links differ from node to node."""
-    return {field: value for field, value in roll.items() if not field.endswith("url")}
+    """Links differ from node to node, and signatures from key to key."""
+    kept = {field: value for field, value in roll.items() if not field.endswith("url")}
+    for field in kept.keys() & {"records", "seeds"}:
+        kept[field] = [record | {"receipt": note_text(record["receipt"])} for record in kept[field]]
+    return kept
