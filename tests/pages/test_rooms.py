@@ -333,7 +333,7 @@ def test_markup_in_a_name_or_label_stays_text(visit, api):
             master.go(address)
         for selector in selectors:
             expect(master(selector).first).to_have_text(MARKUP)
-        expect(master("main img")).to_have_count(0)
+        expect(master("main img[src=x]")).to_have_count(0)
     assert master("[property='og:title']").get_attribute("content").startswith(MARKUP)
     master.go("/?notation=<img src=x>")
     expect(master("#bad-link")).to_contain_text("<img src=x>")

@@ -4,7 +4,7 @@
 
 import "./lib/every-page.js";
 import { canCheck, fetchUnchecked } from "./lib/client.js";
-import { all, bringIntoView, byId, fill, inputById, show } from "./lib/dom.js";
+import { all, bringIntoView, byId, fill, inputById, onPress, show } from "./lib/dom.js";
 import { follow } from "./lib/live.js";
 import { page } from "./lib/page.js";
 import { Failure } from "./lib/problems.js";
@@ -18,7 +18,9 @@ import { goToRefusal } from "./roller/setup-form.js";
 import { record } from "./roller/throwing.js";
 import { heedErasures } from "./room/erasures.js";
 import { Feed } from "./room/feed.js";
+import { mountNamedRolls } from "./room/named-rolls.js";
 import { mountOwnerTools } from "./room/owner.js";
+import { showPlayerLink } from "./room/player-link.js";
 import { Players } from "./room/players.js";
 import { Stats } from "./room/stats.js";
 import { Visit } from "./room/visit.js";
@@ -52,7 +54,11 @@ function recordHere(attempt, save) {
       feed.put(current);
       if (!current.hidden) throw new Failure(t("turn.other_secrecy"));
     }
-    return record(attempt, { client, room, asPlayer: visit.you.role === "player" }, save);
+    return record(attempt, { client, room, asPlayer: visit.you.role === "player" }, () => {
+      // The room's events may tell of the dice before the answer does.
+      if (attempt.pledge && !attempt.order.ticket) feed.latest.leaveOut(attempt.pledge.roll.id);
+      save();
+    });
   });
 }
 
@@ -63,8 +69,13 @@ function recordHere(attempt, save) {
 function onThrown({ order, roll, mark }, { seed }) {
   if (!roll.id || mark === "failed") return;
   if (order.ticket) visit.links.set(roll.id, `${page.publicUrl}/r/${roll.id}#seed=${seed}`);
+  else feed.latest.leaveOut(roll.id);
   feed.put(/** @type {RecordedRoll} */ (roll), { redraw: order.ticket });
-  if (order.ticket) bringIntoView(byId("feed").querySelector(`[value="${roll.seq}"]`));
+  if (!order.ticket) return;
+  bringIntoView(byId("feed").querySelector(`[value="${roll.seq}"]`));
+  // The name and the label were the ticket's, and are not for the game master's own next roll.
+  for (const field of /** @type {const} */ (["player", "label"]))
+    if (roller.state.draft[field].trim() === order[field]) roller.edit(field, "");
 }
 
 /** Who will see the next roll: the end of an `audience.*` key. */
@@ -113,12 +124,24 @@ function showRoom() {
   show(byId("private-field"), role === "player");
   show(byId("ticket-field"), visit.isOwner);
   show(byId("export-hidden-field"), visit.isOwner);
-  for (const element of all("#add-player, [data-owner=close]")) show(element, !visit.closed);
+  show(byId("own-link"), role === "player");
+  for (const element of all("#add-player, #invite-text, [data-invite], [data-owner=close]"))
+    show(element, visit.isOwner && !visit.closed);
 }
 
 /** Read again all that the page shows. */
 function catchUp() {
-  return Promise.all([feed.refresh(), stats.refresh(), visit.isOwner && players.refresh()]);
+  return Promise.all([feed.refresh().then(refreshTray), stats.refresh(), visit.isOwner && players.refresh()]);
+}
+
+/** In a busy room, the roll in the tray may be older than all that the history shows. */
+function refreshTray() {
+  const { id, seq = 0 } = roller.state.outcome?.roll ?? {};
+  if (!id || feed.has(seq)) return;
+  const read = () => visit.ask((client) => client.getRoll(id, { checked: false }));
+  return keepTrying(byId("feed-action-problem"), read, (roll) =>
+    roller.learn(/** @type {RecordedRoll} */ (roll)),
+  );
 }
 
 /** @param {{type: string, data: any}} event */
@@ -165,6 +188,7 @@ async function saveExport(kind) {
 
 function start() {
   show(byId("return"), visit.canReturn);
+  if (visit.refused && visit.token) fill(byId("refused"), t("room.revoked.other_link"));
   show(byId("refused"), visit.refused && !visit.shutOut);
   document.body.classList.toggle("shut-out", visit.shutOut);
   if (visit.shutOut)
@@ -172,6 +196,7 @@ function start() {
   // A player's token gives the name, whatever the game master typed in this tab before.
   if (visit.you.role === "player") roller.edit("player", "");
   keepSecrecy();
+  mountNamedRolls(roller, visit.room);
   roller.watch(() => [audience()], showAudience);
   showRoom();
   if (visit.refused) bringIntoView(byId("refused"));
@@ -185,7 +210,10 @@ for (const button of all("[data-export]")) {
     tryOnce(byId("export-problem"), () => saveExport(String(button.dataset.export))),
   );
 }
-byId("ask").addEventListener("click", async () => (await roller.roll({ ticket: true })) || goToRefusal());
+byId("own-link").addEventListener("click", () =>
+  showPlayerLink(visit.room, visit.you.name ?? "", visit.ownLink),
+);
+onPress(byId("ask"), async () => (await roller.roll({ ticket: true })) || goToRefusal());
 canCheck().then((able) => byId("ask").toggleAttribute("disabled", !able));
 byId("return").addEventListener("click", () => visit.returnToOwner());
 // Pasting a player's link into this tab changes only the fragment, which loads nothing by itself.

@@ -115,3 +115,12 @@ export function onSubmit(id, action) {
     });
   });
 }
+
+/**
+ * Act once for each press of a button, and not again for the second half of a double click.
+ * @param {HTMLElement} element
+ * @param {() => unknown} action
+ */
+export function onPress(element, action) {
+  element.addEventListener("click", ({ detail }) => detail <= 1 && action());
+}

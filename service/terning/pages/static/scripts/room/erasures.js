@@ -11,6 +11,7 @@ import { namesIn, namesOf, tableIn } from "../roller/draft.js";
 import { wordsOf } from "../roller/model.js";
 import { dropMentionsFromRecent } from "../roller/recent.js";
 import { privateRoom } from "./keyring.js";
+import { dropNamedRolls } from "./named-rolls.js";
 
 const CHANNEL = `terning:${page.root}/erasures`;
 
@@ -25,6 +26,7 @@ const lastErasure = (room) => new Stored(`erased-at:${room}`, 0);
 export function announceErasure(room, words) {
   lastErasure(room).set(Date.now());
   if (words && privateRoom.get()?.room === room) dropMentionsFromRecent(words);
+  dropNamedRolls(room, words);
   const channel = new BroadcastChannel(CHANNEL);
   channel.postMessage({ room, words });
   channel.close();

@@ -1,7 +1,7 @@
-/** One roll in a room's history, with what the visitor can do to it. */
+/** One roll in a room's history, with what the visitor can do to it, and in brief above the tray. */
 
 /** @import { RecordedRoll } from "../types.js" */
-/** @import { Feed } from "./feed.js" */
+/** @import { Entry, Feed } from "./feed.js" */
 
 import { scoreOf, turnText } from "../dice/round.js";
 import { titleOf } from "../dice/shape.js";
@@ -15,29 +15,35 @@ import { drawInline } from "../roller/die.js";
 import { wordsOf } from "../roller/model.js";
 import { confirmed } from "./confirm.js";
 import { announceErasure } from "./erasures.js";
-import { privateRoom } from "./keyring.js";
+import { coloured, drawWho, whoRolled } from "./names.js";
 
 /** @param {RecordedRoll} roll */
 const drawDice = (roll) =>
   roll.results ? drawInline(roll, roll.results) : make("small", {}, t(`roll.omitted.${roll.omitted}`));
 
 /** @param {RecordedRoll} roll */
-function whoRolled({ player, erased, room }) {
-  const owner = privateRoom.get()?.room === room ? "who.you" : "who.owner";
-  return player ?? t(erased ? "who.erased" : room === "lobby" ? "who.anyone" : owner);
+function drawResult(roll) {
+  const { total } = scoreOf(roll);
+  return make("b", { class: "result" }, total !== null ? number(total) : !roll.notation && symbol("hidden"));
 }
 
+/** @param {RecordedRoll} roll */
+const drawSecrecy = (roll) =>
+  roll.hidden && make("span", { class: "pill hidden" }, t(roll.private ? "roll.private" : "roll.hidden"));
+
 /**
- * A name that the owner typed must not pass for that player's own roll.
- * @param {RecordedRoll} roll
+ * @param {Entry} entry
  * @param {boolean} hasPlayers
  */
-function drawWho(roll, hasPlayers) {
-  const typed = hasPlayers && roll.player && roll.by === "owner";
-  return [
-    make("bdi", { class: "who" }, whoRolled(roll)),
-    typed && make("span", { class: "pill" }, t("who.by_owner")),
-  ];
+export function drawCard({ roll, failed }, hasPlayers) {
+  const { outcome, successes } = scoreOf(roll);
+  const words = [outcome ?? successes, roll.label ?? (roll.notation && titleOf(roll)), turnText(roll)];
+  const what = make("bdi", { class: "label" }, words.filter(Boolean).join(" · "));
+  const dice = failed
+    ? make("span", { class: "pill failed" }, t("recent.failed"))
+    : roll.notation && drawDice(roll);
+  const heading = make("p", {}, ...drawWho(roll, hasPlayers), drawSecrecy(roll), what);
+  return coloured(make("li", {}, heading, dice, !failed && drawResult(roll)), roll.player);
 }
 
 /**
@@ -92,8 +98,7 @@ export function drawEntry(roll, feed) {
   const turn = turnText(roll);
   const score = scoreOf(roll);
   const outcome = score.outcome ?? score.successes;
-  const total = score.total !== null ? number(score.total) : !notation && symbol("hidden");
-  return make(
+  const item = make(
     "li",
     { value: String(seq), class: hidden ? "is-hidden" : "" },
     make(
@@ -111,11 +116,12 @@ export function drawEntry(roll, feed) {
         make("time", { datetime: roll.created_at }, clock(roll.created_at)),
         waiting && make("span", { class: "pill waiting" }, t("roll.open")),
         roll.status === "void" && make("span", { class: "pill void" }, t("roll.void")),
-        hidden && make("span", { class: "pill hidden" }, t(roll.private ? "roll.private" : "roll.hidden")),
+        drawSecrecy(roll),
         make("span", { class: "pill failed", hidden: "" }, t("recent.failed")),
         ...drawActions(roll, feed),
       ),
     ),
-    make("b", { class: "result" }, total),
+    drawResult(roll),
   );
+  return roll.erased ? item : coloured(item, roll.player);
 }

@@ -8,10 +8,22 @@ import { byId, fill, show } from "../lib/dom.js";
 import { failedCheck, report } from "../lib/problems.js";
 import { keepTrying } from "../lib/retrying.js";
 import { steadily } from "../lib/steady.js";
+import { Bookmarked } from "../lib/storage.js";
 import { drawEntry } from "./feed-entry.js";
+import { Latest } from "./latest.js";
 
 const PAGE_SIZE = 25;
+/** How many rolls a refresh reads, beyond those that the visitor has paged through. */
 const MOST_REFRESHED = 200;
+
+/**
+ * @typedef {{roll: RecordedRoll, item: HTMLElement, failed?: boolean}} Entry
+ *
+ * @typedef {object} Paging How far the visitor has gone down the history.
+ * @property {number} reach The lowest number to show.
+ * @property {number} rolls How many older rolls they have asked for.
+ * @property {number} fromEnd The scroll position in pixels from the end, which new rolls do not change.
+ */
 
 /**
  * A roll only ever moves on: it is finished, revealed or erased. Answers may still arrive out of order.
@@ -20,10 +32,15 @@ const MOST_REFRESHED = 200;
 const progress = (roll) => roll.records.length + Number(roll.erased);
 
 export class Feed {
-  /** @type {Map<number, {roll: RecordedRoll, item: HTMLElement}>} */
+  /** @type {Map<number, Entry>} */
   #shown = new Map();
   /** The lowest number that paging has reached. An event about an older roll waits for its page. */
   #floor = 0;
+  /** @type {Bookmarked<Paging>} */
+  #paging = new Bookmarked("paging");
+  /** Whether a refresh is still to be answered. */
+  #stale = true;
+  #scroller = byId("feed-scroller");
 
   /**
    * @param {Visit} visit
@@ -32,37 +49,64 @@ export class Feed {
   constructor(visit, onRoll) {
     this.visit = visit;
     this.onRoll = onRoll;
-    byId("older").addEventListener("click", () => this.#load(PAGE_SIZE, this.#floor));
+    this.latest = new Latest(visit);
+    byId("older").addEventListener("click", () => {
+      const rolls = (this.#paging.get()?.rolls ?? 0) + PAGE_SIZE;
+      this.#paging.set({ reach: this.#floor - PAGE_SIZE, rolls, fromEnd: 0 });
+      // This read takes over from any that is under way, and then has its work to do too.
+      if (this.#stale) this.refresh();
+      else this.#load(PAGE_SIZE, { before: this.#floor });
+    });
+    this.#scroller.addEventListener("click", ({ target }) => {
+      const [paging, { scrollHeight, scrollTop }] = [this.#paging.get(), this.#scroller];
+      if (paging && target instanceof HTMLAnchorElement)
+        this.#paging.set({ ...paging, fromEnd: scrollHeight - scrollTop });
+    });
   }
 
   /** Read again what is shown, since any of it may have been revealed or erased. */
   refresh() {
-    return this.#load(Math.min(MOST_REFRESHED, Math.max(PAGE_SIZE, this.#shown.size)));
+    const paging = this.#paging.get();
+    const reach = paging?.reach ?? (this.#shown.size > 0 ? this.#floor : Infinity);
+    this.#stale = true;
+    return this.#load(MOST_REFRESHED + (paging?.rolls ?? 0), { reach });
+  }
+
+  /** @param {number} seq */
+  has(seq) {
+    return this.#shown.has(seq);
   }
 
   /**
-   * @param {number} count
-   * @param {number} [before]
+   * Read a page at least, and go on down to the number `reach`.
+   * @param {number} most
+   * @param {{before?: number, reach?: number}} range
    */
-  #load(count, before) {
+  #load(most, { before, reach = Infinity }) {
     const read = () =>
       this.visit.ask(async (client, room) => {
         const rolls = [];
-        const query = { limit: count + 1, before };
+        const expected = before ? most : Math.max(PAGE_SIZE, this.#shown.size);
         // One more than is wanted tells whether there are older ones.
+        const query = { limit: Math.min(MOST_REFRESHED, expected) + 1, before };
         for await (const roll of client.history(room, query, { checked: false })) {
-          if (rolls.push(/** @type {RecordedRoll} */ (roll)) > count) break;
+          if (rolls.length >= most || (rolls.length >= PAGE_SIZE && roll.seq < reach))
+            return { rolls, floor: roll.seq + 1 };
+          rolls.push(/** @type {RecordedRoll} */ (roll));
         }
-        return rolls;
+        return { rolls, floor: 0 };
       });
-    return keepTrying(byId("feed-problem"), read, (rolls) => {
-      this.#floor = rolls.length > count ? rolls[count - 1].seq : 0;
+    return keepTrying(byId("feed-problem"), read, ({ rolls, floor }) => {
+      const fromEnd = this.#shown.size === 0 && this.#paging.get()?.fromEnd;
+      [this.#floor, this.#stale] = [floor, false];
       for (const [seq, { item }] of this.#shown) {
-        if (seq < this.#floor && this.#shown.delete(seq)) steadily(() => item.remove());
+        if (seq < floor && this.#shown.delete(seq)) steadily(() => item.remove());
       }
-      for (const roll of rolls) this.put(roll);
-      show(byId("older"), this.#floor > 0);
+      for (const roll of rolls) this.#put(roll);
+      show(byId("older"), floor > 0);
       show(byId("feed-empty"), this.#shown.size === 0);
+      this.#drawLatest();
+      if (fromEnd) this.#scroller.scrollTop = this.#scroller.scrollHeight - fromEnd;
     });
   }
 
@@ -71,10 +115,20 @@ export class Feed {
    * @param {{redraw?: boolean}} options
    */
   put(roll, { redraw = false } = {}) {
+    this.#put(roll, redraw);
+    this.#drawLatest();
+  }
+
+  #drawLatest() {
+    this.latest.draw([...this.#shown.values()].sort((one, other) => other.roll.seq - one.roll.seq));
+  }
+
+  /** @param {RecordedRoll} roll */
+  #put(roll, redraw = false) {
     // The room may have got its first player since the page was opened.
     if (!this.visit.hasPlayers && roll.by && roll.by !== "owner" && roll.room !== "lobby") {
       this.visit.hasPlayers = true;
-      for (const earlier of this.#shown.values()) this.put(earlier.roll, { redraw: true });
+      for (const earlier of this.#shown.values()) this.#put(earlier.roll, true);
     }
     const known = this.#shown.get(roll.seq);
     const isNews = !known || progress(roll) > progress(known.roll);
@@ -104,8 +158,10 @@ export class Feed {
     try {
       await this.visit.client.check(/** @type {any} */ (roll));
     } catch (error) {
-      if (failedCheck(error)) for (const pill of item.querySelectorAll(".failed")) show(pill, true);
-      else fill(byId("feed-problem"), report(error));
+      if (!failedCheck(error)) return fill(byId("feed-problem"), report(error));
+      for (const pill of item.querySelectorAll(".failed")) show(pill, true);
+      if (this.#shown.get(roll.seq)?.item === item) this.#shown.set(roll.seq, { roll, item, failed: true });
+      this.#drawLatest();
     }
   }
 }

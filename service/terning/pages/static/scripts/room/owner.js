@@ -3,7 +3,6 @@
 /** @import { Visit } from "./visit.js" */
 
 import { all, byId, inputById, onSubmit, show } from "../lib/dom.js";
-import { page } from "../lib/page.js";
 import { Failure, refusedWith } from "../lib/problems.js";
 import { tryOnce } from "../lib/retrying.js";
 import { Stored } from "../lib/storage.js";
@@ -16,8 +15,7 @@ import { confirmed } from "./confirm.js";
  */
 export function mountOwnerTools(visit, onChanged) {
   const linkSaved = new Stored(`link-saved:${visit.room}`, false);
-  for (const id of ["owner-link", "unsaved-link"])
-    inputById(id).value = `${page.publicUrl}/rooms/${visit.room}#token=${visit.token}`;
+  for (const id of ["owner-link", "unsaved-link"]) inputById(id).value = visit.ownLink;
   show(byId("save-link"), !linkSaved.get());
   byId("link-saved").addEventListener("click", () => {
     linkSaved.set(true);

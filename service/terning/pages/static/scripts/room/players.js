@@ -6,16 +6,21 @@
 import { all, button, byId, fill, inputById, make, onSubmit } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
 import { Failure } from "../lib/problems.js";
-import { keepTrying, once, tryOnce } from "../lib/retrying.js";
+import { isUnanswered, keepTrying, once, tryOnce } from "../lib/retrying.js";
 import { copyField } from "../lib/take-away.js";
 import { sameWords, t } from "../lib/words.js";
 import { confirmed } from "./confirm.js";
 import { announceErasure } from "./erasures.js";
 import { privateRoom, releasePrivateRoom } from "./keyring.js";
+import { coloured, isTitle } from "./names.js";
+import { showPlayerLink } from "./player-link.js";
 
 const MOST_MENTIONS = 20;
 
 export class Players {
+  /** @type {Player[]} */
+  #players = [];
+
   /**
    * @param {Visit} visit
    * @param {() => unknown} onErased
@@ -24,6 +29,8 @@ export class Players {
     this.visit = visit;
     this.onErased = onErased;
     onSubmit("add-player", () => tryOnce(byId("players-problem"), () => this.#add()));
+    for (const invite of all("[data-invite]"))
+      invite.addEventListener("click", () => byId("new-player").focus());
     onSubmit("erase", () => tryOnce(byId("erase-problem"), () => this.#erase()));
   }
 
@@ -32,6 +39,7 @@ export class Players {
       byId("players-list-problem"),
       () => this.visit.ask((client, room) => client.players(room)),
       (players) => {
+        this.#players = players;
         fill(byId("players"), ...players.map((player) => this.#draw(player)));
         fill(byId("names-of-players"), ...players.map(({ name }) => name && new Option(name, name)));
       },
@@ -53,20 +61,37 @@ export class Players {
     };
     const link = visit.links.get(id);
     const revokeButton = button(t("players.revoke"), () => tryOnce(byId("players-problem"), revoke));
-    return make("li", {}, who, revokeButton, link && copyField(link, t("players.link", { name })));
+    const code = link && button(t("players.qr"), () => showPlayerLink(visit.room, name, link));
+    const field = link && copyField(link, t("players.link", { name }));
+    return coloured(make("li", {}, who, code, revokeButton, field), name);
+  }
+
+  /**
+   * The question to ask if a new player could be taken for someone else.
+   * @param {string} name
+   */
+  #doubtAbout(name) {
+    const namesake = this.#players.find((other) => !other.revoked && sameWords(other.name ?? "", name));
+    if (namesake) return t("players.taken.confirm", { name: namesake.name });
+    return isTitle(name) && t("players.title.confirm", { name });
   }
 
   async #add() {
     const field = inputById("new-player");
     const name = field.value.trim();
+    const wish = `player ${this.visit.room} ${name}`;
+    // After a lost answer, the namesake is the very player that is being made.
+    const doubt = !isUnanswered(wish) && this.#doubtAbout(name);
+    if (doubt && !(await confirmed(doubt, t("players.add")))) return;
     if (privateRoom.get()?.room === this.visit.room) {
       if (!(await confirmed(t("players.share.confirm", { name }), t("players.add")))) return;
       releasePrivateRoom(this.visit.room);
     }
-    const { id, url } = await this.visit.ask((client, room) =>
-      once(`player ${room} ${name}`, (options) => client.addPlayer(room, { name }, options)),
+    const player = await this.visit.ask((client, room) =>
+      once(wish, (options) => client.addPlayer(room, { name }, options)),
     );
-    this.visit.links.set(id, new URL(url, location.href).href);
+    this.visit.links.set(player.id, new URL(player.url, location.href).href);
+    this.#players.push(player);
     field.value = "";
     this.refresh();
   }

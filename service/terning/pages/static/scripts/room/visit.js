@@ -6,10 +6,19 @@ import { terning } from "../lib/client.js";
 import { linkedSecret, page } from "../lib/page.js";
 import { refusedWith } from "../lib/problems.js";
 import { isUnanswered, once } from "../lib/retrying.js";
-import { Stored, setAddress } from "../lib/storage.js";
+import { setAddress } from "../lib/storage.js";
 import { t } from "../lib/words.js";
-import { dropFromRecent } from "../roller/recent.js";
-import { forget, keep, keptFor, Links, privateRoom, releasePrivateRoom } from "./keyring.js";
+import {
+  forget,
+  forgetRoom,
+  keep,
+  keptFor,
+  Links,
+  privateRoom,
+  releasePrivateRoom,
+  tabTokenFor,
+  tokensFor,
+} from "./keyring.js";
 
 export class Visit {
   /** @type {{role: "anyone" | "owner" | "player", name?: string | null, id?: string | null}} */
@@ -28,17 +37,23 @@ export class Visit {
   constructor(room) {
     this.room = room;
     this.links = new Links(room);
-    // A link's token holds for its own tab, so one browser can be both game master and player.
-    this.tabToken = new Stored(`token:${room}`, /** @type {string | null} */ (null), "sessionStorage");
+    this.tabToken = tabTokenFor(room);
     const linked = linkedSecret("token");
     // Out of the address bar, the token cannot be passed on by accident.
     if (linked) setAddress(location.pathname + location.search);
-    this.token = linked || this.tabToken.get() || keptFor(room)?.token;
+    /** The tokens to fall back on, so that an old link does not lock out a browser that has a good one. */
+    this.spares = [...new Set([...(linked ? [linked] : []), ...tokensFor(room)])];
+    this.token = this.spares.shift();
     this.tabToken.set(this.token ?? null);
   }
 
   get client() {
     return terning.withToken(this.token ?? null);
+  }
+
+  /** The address that lets another browser in as this visitor. */
+  get ownLink() {
+    return `${page.publicUrl}/rooms/${this.room}#token=${this.token}`;
   }
 
   get isOwner() {
@@ -56,7 +71,7 @@ export class Visit {
     location.reload();
   }
 
-  /** Learn what the token is good for. With a token that no longer works, the visitor is a stranger. */
+  /** Learn what the token is good for. With no token that works, the visitor is a stranger. */
   async begin() {
     const { room, token } = this;
     this.shutOut = !token && Boolean(page.members_only);
@@ -75,7 +90,8 @@ export class Visit {
       if (!replaced) {
         // A 403 is another room's token, which is still good there.
         if (refusedWith(error, 401)) forget(token);
-        [this.token, this.refused] = [undefined, true];
+        [this.token, this.refused] = [this.spares.shift(), true];
+        if (this.token) this.tabToken.set(this.token);
       }
       await this.begin();
     }
@@ -131,9 +147,7 @@ export class Visit {
 
   /** The room has been deleted. */
   leave() {
-    if (privateRoom.get()?.room === this.room) dropFromRecent(() => true);
-    if (this.token) forget(this.token);
-    this.links.stored.set({});
+    forgetRoom(this.room);
     location.reload();
   }
 }
