@@ -1,6 +1,6 @@
 /** The roller page. */
 
-/** @import { Draft, Setup } from "./types.js" */
+/** @import { Draft, Setup, Thrown } from "./types.js" */
 
 import "./lib/every-page.js";
 import { tryParse } from "./dice/shape.js";
@@ -12,7 +12,7 @@ import { keepTrying, tryOnce } from "./lib/retrying.js";
 import { Stored, setAddress } from "./lib/storage.js";
 import { t } from "./lib/words.js";
 import { showComparison } from "./roller/comparison.js";
-import { linkedTable } from "./roller/draft.js";
+import { DEFAULT_DICE, linkedTable } from "./roller/draft.js";
 import { wordsOf } from "./roller/model.js";
 import { OddsPanel } from "./roller/odds-panel.js";
 import { ownRoom, secureOwnRoom } from "./roller/own-room.js";
@@ -29,10 +29,13 @@ const onDevice = new Stored("on-device", false);
 /** The room whose rolls have left the list, but not the server. */
 const unlisted = new Stored("unlisted", /** @type {string | null} */ (null));
 const odds = new OddsPanel();
+/** @type {Thrown | undefined} A throw that is yet to be drawn. One that a reload brings back scrolls nothing. */
+let fresh;
 const roller = mountRoller({
   draft: { device: onDevice.get(), ...(page.offline && linkedFields()) },
   record: ownRoom(privateRoom),
   onThrown(outcome) {
+    fresh = outcome.roll;
     remember(outcome);
     unlisted.set(null);
     showOwnRoom();
@@ -40,6 +43,16 @@ const roller = mountRoller({
 });
 const { state } = roller;
 const linked = state.setup;
+keepOnDevice();
+
+/** Turning the switch on reaches other tabs and the pages that Back brings up. Turning it off does not. */
+function keepOnDevice() {
+  const adopt = () => onDevice.get() && !state.draft.device && roller.useDevice(true);
+  adopt();
+  for (const change of ["storage", "pageshow"]) addEventListener(change, adopt);
+  // Only the switch is remembered: dice borrowed during an outage should not outlast the visit.
+  byId("on-device").addEventListener("click", () => onDevice.set(state.draft.device));
+}
 
 /**
  * The page that is kept for use offline knows nothing of the link that opened it.
@@ -47,17 +60,21 @@ const linked = state.setup;
  */
 function linkedFields() {
   const query = new URLSearchParams(location.search.replaceAll("+", "%2B"));
-  const [count, sides, modifier] = ["count", "sides", "modifier"].map((name) => Number(query.get(name)));
+  const listed = (/** @type {string} */ name) => new URLSearchParams(location.search).getAll(name);
+  const [count, given, modifier] = ["count", "sides", "modifier"].map((name) => Number(query.get(name)));
+  const sides = given || listed("faces").filter(Boolean).length;
   const notation =
-    query.get("notation") ?? (sides ? plainText({ count: count || 1, sides, modifier }) : "2d6");
+    query.get("notation") || (sides ? plainText({ count: count || 1, sides, modifier }) : DEFAULT_DICE);
+  const dialect = query.get("dialect") ?? "";
   return {
     notation,
-    strict: tryParse(notation, false)?.canonical !== notation,
-    dialect: query.get("dialect") ?? "",
+    strict: dialect !== "" || tryParse(notation, false)?.canonical !== notation,
+    dialect,
+    ownCount: notation !== DEFAULT_DICE,
     rounds: query.get("rounds") ?? "1",
     max_throws: query.get("max_throws") ?? "",
-    faces: new URLSearchParams(location.search).getAll("faces").join("\n"),
-    bands: linkedTable(new URLSearchParams(location.search).getAll("bands")),
+    faces: listed("faces").join("\n"),
+    bands: linkedTable(listed("bands")),
   };
 }
 
@@ -136,13 +153,12 @@ roller.watch(
   () => [state.outcome?.roll, state.draft.device],
   (roll, device) => {
     showRounds(roll);
-    showComparison(roll, device);
+    showComparison(roll, device, roll === fresh);
+    fresh = undefined;
     odds.markThrown(roll?.results?.length === 1 ? roll.results[0].total : undefined);
   },
 );
 
-// Only the switch is remembered: dice borrowed during an outage should not outlast the visit.
-byId("on-device").addEventListener("click", () => onDevice.set(state.draft.device));
 byId("share").addEventListener("click", async () => {
   const setup = await roller.settle();
   if (setup) openShareDialog(setup, state.draft.device);

@@ -1,4 +1,4 @@
-/** What ambiguous text may mean, for a device that cannot ask the server. It knows the everyday cases. */
+/** What ambiguous text or a dialect's may mean, for a device that cannot ask the server. It knows the everyday cases. */
 
 /** @import { Choice, Remark } from "../types.js" */
 
@@ -38,6 +38,20 @@ const DOUBTS = [
   ],
   ["words_as_label", / +(?<words>\p{L}{2}[\p{L} ']*)$/u, ({ words }) => [` # ${words}`]],
 ];
+
+const { raw } = String;
+
+/** @param {string} explosion */
+function simpleDice(explosion) {
+  const term = raw`(?:\d*[dt](?:\d+${explosion}|f|%)(?:[kd][hl]\d*)?|\d+)(?:\[[^[\]]*\])?`;
+  return new RegExp(raw`^(?:/r(?:oll)? +)?${term}(?: *[-+*] *${term})* *(?:#.*)?$`, "i");
+}
+
+/** @type {Record<string, {roller: string, shared: RegExp}>} `shared` is text that means the same in Terning. */
+export const DIALECTS = {
+  roll20: { roller: "Roll20", shared: simpleDice("!?") },
+  foundry: { roller: "Foundry", shared: simpleDice("") },
+};
 
 /**
  * Why the text may mean several rolls, with those of its readings that are clear.

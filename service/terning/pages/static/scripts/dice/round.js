@@ -16,7 +16,7 @@ const MOST_LISTED = 12;
 const words = translator(page.language);
 
 /**
- * A die to draw. Its `value` is null before it is thrown, and its `name` is then a question mark if faces have names.
+ * A die to draw. Its `value` is null before it is thrown.
  * @typedef {Omit<MarkedDie, "value"> & {value: number | null}} Die
  */
 
@@ -30,10 +30,10 @@ export const unthrownCount = ({ count, rolled, fewest }) => (rolled ? Math.max(f
  * The dice that wait to be thrown.
  * @type {(setup: Setup) => Die[]}
  */
-export const unthrownDice = ({ notation, faces }) =>
+export const unthrownDice = ({ notation }) =>
   signedTerms(parseCanonical(notation).tree).flatMap(({ term, sign }) => {
     const marks = sign < 0 ? ["subtracted"] : sign === 0 ? ["counting"] : [];
-    return Array(unthrownCount(term)).fill({ term, value: null, name: faces ? "?" : null, marks });
+    return Array(unthrownCount(term)).fill({ term, value: null, name: null, marks });
   });
 
 /** @type {(setup: Setup, result: Result) => MarkedDie[]} */

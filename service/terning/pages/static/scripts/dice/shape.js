@@ -18,6 +18,7 @@ import {
 import { number, t } from "../lib/words.js";
 
 const MOST_LISTED_DICE = 20;
+const MOST_NAMES_IN_TITLE = 6;
 const MOST_PAIRS = 10_000;
 
 /** @typedef {{count: number, sides: number, modifier: number}} Plain Equal dice and a constant, as in 2d6+3. */
@@ -50,9 +51,26 @@ export function written(text) {
   return tree && ["d", "T"].some((letter) => spell(tree, { letter }) === text) ? write(tree) : text;
 }
 
-/** @param {Pick<Setup, "notation" | "rounds">} setup */
-export const titleOf = ({ notation, rounds }) =>
-  rounds > 1 ? `${number(rounds)} × ${written(notation)}` : written(notation);
+/**
+ * The labels and the comment of a typed notation, joined as the server joins them.
+ * @param {string} text
+ */
+export const labelIn = (text) =>
+  [...text.replace(/\[\[([^[\]]*)\]\]/g, "$1").matchAll(/\[([^[\]]*)\]|#(.*)/gs)]
+    .map(([, label, comment]) => (label ?? comment).trim())
+    .filter(Boolean)
+    .join(", ");
+
+/**
+ * One die with named faces goes by its names. `setup_title` on the server gives the same.
+ * @param {Pick<Setup, "notation" | "rounds" | "faces">} setup
+ */
+export function titleOf({ notation, rounds, faces }) {
+  const names = faces?.slice(0, MOST_NAMES_IN_TITLE + 1).fill("…", MOST_NAMES_IN_TITLE);
+  const parts = [!(names && notation.startsWith("1d")) && written(notation), names?.join(" / ")];
+  const title = parts.filter(Boolean).join(": ");
+  return rounds > 1 ? `${number(rounds)} × ${title}` : title;
+}
 
 /**
  * The numbers that are added to the dice, before any test of the total.

@@ -50,11 +50,14 @@ export class Stored {
 export class Bookmarked {
   /** @type {T | null} */
   #value;
+  #unwritten = false;
 
   /** @param {string} name */
   constructor(name) {
     this.name = name;
     this.#value = history.state?.[name] ?? null;
+    for (const leaving of ["focusout", "visibilitychange", "beforeunload"])
+      addEventListener(leaving, () => this.flush());
   }
 
   get() {
@@ -63,8 +66,21 @@ export class Bookmarked {
 
   /** @param {T | null} value */
   set(value) {
-    this.#value = value;
-    rewriteEntry({ ...history.state, [this.name]: value });
+    this.setLater(value);
+    this.flush();
+  }
+
+  /**
+   * For a value too large to copy at every keystroke. It is written when the visitor leaves the field or the page.
+   * @param {T | null} value
+   */
+  setLater(value) {
+    [this.#value, this.#unwritten] = [value, true];
+  }
+
+  flush() {
+    if (this.#unwritten) rewriteEntry({ ...history.state, [this.name]: this.#value });
+    this.#unwritten = false;
   }
 }
 

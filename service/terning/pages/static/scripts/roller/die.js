@@ -21,8 +21,9 @@ const COLOURS = t("example.colour.faces").toLowerCase().split("\n");
 function bodyOf({ value, term: { sides, fate, custom }, name }) {
   if (name !== null) {
     const colour = COLOURS.indexOf(name.toLowerCase());
+    const plain = sides === 2 ? "named coin" : "named";
     return {
-      look: colour < 0 ? "named" : `named colour${colour}`,
+      look: colour < 0 ? plain : `named colour${colour}`,
       parts: [make("bdi", { class: "name" }, name)],
     };
   }

@@ -1,9 +1,19 @@
 /** The roller's controls as plain data: how an edit changes a draft, and what a draft's fields mean. */
 
-/** @import { Band, Choice, Draft, Setup } from "../types.js" */
+/** @import { Band, Choice, Draft, Setup, Wording } from "../types.js" */
 /** @import { Rule } from "./numbers.js" */
 
-import { constantOf, gapIn, tryParse, withCount, withModifier, write, written } from "../dice/shape.js";
+import {
+  constantOf,
+  gapIn,
+  labelIn,
+  plainOf,
+  tryParse,
+  withCount,
+  withModifier,
+  write,
+  written,
+} from "../dice/shape.js";
 import { readTable, tableText } from "../dice/table.js";
 import { fitsFaces, parseCanonical, plainText, readBand } from "../lib/client.js";
 import { page } from "../lib/page.js";
@@ -16,22 +26,35 @@ export const RULES = { ...page.ranges, rounds: { ...page.ranges.rounds, roundsDo
 /** These fields only show parts of the notation, and editing one rewrites it. */
 export const PICKS = ["count", "sides", "modifier"];
 
+export const DEFAULT_DICE = "2d6";
+
+const LEADING_COUNT = /(?<=^\s*(?:\/\w+\s+)?)(?<!\d)\d*(?=[dt][\df%])/i;
 const BLANK = { rounds: "1", max_throws: "", faces: "", bands: "" };
 const EXAMPLE_FIELDS = /** @type {Draft["fromExample"]} */ (Object.keys(BLANK));
 /** @type {Record<string, Draft["fromExample"]>} What an edit of each field takes away of an example. */
 const ENDED_BY = {
   notation: EXAMPLE_FIELDS,
   modifier: ["faces"],
-  sides: ["faces", "bands"],
-  faces: ["bands"],
-  bands: ["faces"],
+  sides: EXAMPLE_FIELDS,
+  faces: EXAMPLE_FIELDS,
+  bands: EXAMPLE_FIELDS,
 };
 
 /**
  * The fields that hold a canonical form. People may differ on what it would mean if typed, but here it is settled.
  * @param {string} notation
+ * @param {string} replaced The text that it takes the place of, whose label it keeps.
  */
-export const settled = (notation) => ({ notation: written(notation), strict: false, dialect: "" });
+export const settled = (notation, replaced = "") => ({
+  notation: [written(notation), labelIn(replaced)].filter(Boolean).join(" # "),
+  strict: false,
+});
+
+/**
+ * The dialect that the notation is read in. The visitor's choice waits while the field holds a settled form.
+ * @param {Wording} wording
+ */
+export const dialectOf = ({ strict, dialect }) => (strict ? dialect : "");
 
 /**
  * The fields that hold a setup.
@@ -79,6 +102,7 @@ export const namesOf = ({ faces, bands }) => [...(faces ?? []), ...(bands ?? [])
 export const withExample = (draft, example) => ({
   ...draft,
   ...fieldsOf(example),
+  ownCount: false,
   fromExample: EXAMPLE_FIELDS,
 });
 
@@ -89,7 +113,8 @@ export const withExample = (draft, example) => ({
  * @returns {Draft}
  */
 export function withChoice(draft, { notation, rounds }) {
-  const chosen = asChosen({ ...draft, notation: draft.dialect ? notation : written(notation), strict: true });
+  const wording = dialectOf(draft) ? { notation } : { notation: written(notation), strict: !draft.dialect };
+  const chosen = asChosen({ ...draft, ...wording });
   if (!rounds) return chosen;
   return { ...chosen, rounds: String(rounds), roundedFrom: undefined, fromExample: ["rounds"] };
 }
@@ -111,6 +136,7 @@ export function withoutWords(draft, words, setup) {
     // A table that lacks a row cannot be rolled, so all of it goes.
     bands: (table.fault ? mentions(draft.bands, words) : !namesOf(table).every(isKept)) ? "" : draft.bands,
     chosen: draft.chosen && mentions(draft.chosen.notation, words) ? null : draft.chosen,
+    formerFaces: undefined,
     player: isKept(draft.player) ? draft.player : "",
     label: mentions(draft.label, words) ? "" : draft.label,
   };
@@ -151,7 +177,7 @@ function withDiceForTable(draft) {
     const notation = tryParse(text, false);
     return !notation || gapIn(bands, notation) === undefined;
   };
-  const yields = dice && (!chosen || (!chosen.dialect && !fits(chosen.notation) && fits(dice)));
+  const yields = dice && (!chosen || (!dialectOf(chosen) && !fits(chosen.notation) && fits(dice)));
   return { ...draft, ...(yields ? settled(dice) : chosen), pick: null };
 }
 
@@ -189,30 +215,37 @@ export function hasValues(canonical, names) {
 
 /** @type {typeof edited} */
 function withField(draft, field, text, setup) {
-  const { tree, terms } =
-    (!draft.dialect && tryParse(draft.notation, draft.strict)) || parseCanonical(setup.notation);
-  const [{ count, unique }] = terms;
+  const { tree, terms, canonical } =
+    (!dialectOf(draft) && tryParse(draft.notation, draft.strict)) || parseCanonical(setup.notation);
+  const [{ count, unique, custom }] = terms;
   const own = { ...draft, fromExample: draft.fromExample.filter((name) => name !== field) };
   const next = withoutExample(own, ENDED_BY[field] ?? []);
-  if (field === "notation") return { ...next, notation: text, strict: true, pick: null };
+  if (field === "notation") return { ...next, notation: text, strict: true, pick: null, ownCount: true };
   if (field === "rounds") return { ...next, rounds: text, roundedFrom: undefined };
   if (field === "faces") {
     const sides = namesIn(text).length;
     if (sides < 2) return { ...next, faces: text };
-    return { ...next, ...settled(`${count}d${sides}${unique ? "u" : ""}`), faces: text, pick: null };
+    // Names are for drawing one of them, unless the visitor has asked for several dice.
+    const several = draft.ownCount && terms.length === 1 && (unique || custom || plainOf(canonical));
+    const dice = several ? `${count}d${sides}${unique ? "u" : ""}` : `1d${sides}`;
+    return { ...next, ...settled(dice), faces: text, formerFaces: undefined, pick: null };
   }
   if (!PICKS.includes(field)) return { ...next, [field]: text };
 
-  const picked = { ...next, pick: { field, text } };
+  const picked = { ...next, pick: { field, text }, ownCount: next.ownCount || field === "count" };
   const read = readPick(picked.pick);
   if ("error" in read) return picked;
   const { value } = read;
-  // Rules such as `!6` speak of one kind of die, so another kind starts plain.
-  const notation =
-    field === "sides"
-      ? plainText({ count, sides: value, modifier: constantOf(tree) })
-      : write((field === "count" ? withCount : withModifier)(tree, value));
-  return { ...picked, ...settled(notation) };
+  if (field === "sides") {
+    // Names, and rules such as `!6`, speak of one kind of die, so another kind starts plain.
+    const plain = settled(plainText({ count, sides: value, modifier: constantOf(tree) }));
+    return { ...picked, ...plain, faces: "", formerFaces: next.faces || next.formerFaces };
+  }
+  // The pages can spell only Terning's notation, but a count is written alike in every dialect.
+  if (field === "count" && dialectOf(draft) && LEADING_COUNT.test(draft.notation))
+    return { ...picked, notation: draft.notation.replace(LEADING_COUNT, String(value)) };
+  const notation = write((field === "count" ? withCount : withModifier)(tree, value));
+  return { ...picked, ...settled(notation, draft.notation) };
 }
 
 /**

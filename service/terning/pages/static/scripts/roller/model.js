@@ -15,6 +15,7 @@ import { steadily } from "../lib/steady.js";
 import { Bookmarked } from "../lib/storage.js";
 import { mentions, t } from "../lib/words.js";
 import {
+  DEFAULT_DICE,
   edited,
   fieldsOf,
   linkedTable,
@@ -33,6 +34,7 @@ import { turnOf } from "./turn.js";
 const TYPING_PAUSE_MS = 350;
 const SLOW_MS = 4000;
 const ASK_AGAIN_MS = 5000;
+const MOST_DICE_SAVED_AT_ONCE = 10_000;
 
 /**
  * @typedef {object} State What outlives a reload.
@@ -66,6 +68,8 @@ export class Roller {
   /** Whether the server is still to say what the notation means. */
   asking = false;
   busy = false;
+  /** Whether the request under way has waited long for the server. */
+  slow = false;
   /** @type {{text: string, outage?: boolean} | null} */
   problem = null;
 
@@ -90,7 +94,9 @@ export class Roller {
         player: "",
         label: "",
         secrecy: "",
+        dialect: "",
         device: false,
+        ownCount: setup.notation !== DEFAULT_DICE,
         ...fieldsOf(setup),
         roundedFrom,
         ...(typed && { ...typed, bands: linkedTable(typed.bands) }),
@@ -132,7 +138,10 @@ export class Roller {
   /** @param {Partial<State>} changes */
   #change(changes = {}) {
     Object.assign(this.state, changes);
-    this.#saved.set(this.state);
+    const results = this.state.outcome?.roll.results ?? [];
+    const large = results.length * (results[0]?.dice.length ?? 0) > MOST_DICE_SAVED_AT_ONCE;
+    this.#saved.setLater(this.state);
+    if (!large || this.busy) this.#saved.flush();
     steadily(() => {
       for (const view of this.#views) view();
     });
@@ -167,7 +176,7 @@ export class Roller {
     const unreadable = device && this.reading?.setup && !readHere(draft).setup;
     this.problem = null;
     if (device) this.#abandon();
-    this.#take({ ...draft, device, ...(unreadable && settled(setup.notation)) });
+    this.#take({ ...draft, device, ...(unreadable && settled(setup.notation, draft.notation)) });
   }
 
   roundDown() {
@@ -291,6 +300,7 @@ export class Roller {
     if (voided && wordsOf(voided.roll).some((text) => mentions(text, words))) this.state.voided = null;
     this.state.unanswered = unanswered.filter(({ order }) => isClean(order));
     this.#take(withoutWords(draft, words, setup));
+    this.#saved.flush();
   }
 
   // The request
@@ -302,8 +312,12 @@ export class Roller {
   async roll({ ticket = false } = {}) {
     let refused = false;
     await this.#run(async () => {
-      refused = !(await this.settle());
-      if (refused) return;
+      const setup = await this.#unlessAbandoned(this.settle());
+      // Text that only the server can read is not at fault when there is no server.
+      if (setup === undefined && this.reading?.outage)
+        this.problem = { text: t("problem.outage"), outage: true };
+      else refused = setup === undefined;
+      if (!setup) return;
       const order = ticket ? { ...this.turn.order, parent: null, hold: [], ticket } : this.turn.order;
       const { unanswered, draft } = this.state;
       if (draft.device && !ticket) return this.#send(newAttempt(order), { device: true });
@@ -340,11 +354,17 @@ export class Roller {
   async #run(request) {
     if (this.busy) return;
     [this.busy, this.problem, this.state.voided] = [true, null, null];
+    const timer = setTimeout(() => {
+      this.slow = !this.state.draft.device;
+      this.#change();
+    }, SLOW_MS);
     try {
       await request();
     } finally {
-      this.busy = false;
+      clearTimeout(timer);
+      [this.busy, this.slow] = [false, false];
       this.#change();
+      this.#saved.flush();
     }
   }
 
@@ -355,7 +375,9 @@ export class Roller {
     attempt.cancel = cancel;
     if (!device) this.#change({ unanswered: [...others, attempt] });
     try {
-      const outcome = await (device ? throwOnDevice(order) : this.#record(attempt));
+      const outcome = await (device
+        ? throwOnDevice(order)
+        : this.#unlessAbandoned(this.host.record(attempt, () => this.#change())));
       if (!outcome) return;
       // A roll that is known to be open waits until it is finished or cancelled.
       this.state.unanswered = this.state.unanswered.filter((other) => other !== attempt && other.pledge);
@@ -380,19 +402,15 @@ export class Roller {
 
   /**
    * Null if the visitor has tired of waiting, and taken the device's dice.
-   * @param {Attempt} attempt
-   * @returns {Promise<Outcome | null>}
+   * @template T
+   * @param {Promise<T>} answer
+   * @returns {Promise<T | null>}
    */
-  #record(attempt) {
-    const slow = setTimeout(() => {
-      this.problem = { text: t("problem.slow"), outage: true };
-      this.#change();
-    }, SLOW_MS);
+  #unlessAbandoned(answer) {
     const abandoned = new Promise((resolve) => {
       this.#abandon = () => resolve(null);
     });
-    const recorded = this.host.record(attempt, () => this.#change());
-    return Promise.race([recorded, abandoned]).finally(() => clearTimeout(slow));
+    return Promise.race([answer, abandoned]);
   }
 
   /**

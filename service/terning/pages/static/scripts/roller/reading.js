@@ -2,13 +2,13 @@
 
 /** @import { Band, Choice, Draft, Meaning, Remark, Setup } from "../types.js" */
 
-import { doubtAbout } from "../dice/readings.js";
+import { DIALECTS, doubtAbout } from "../dice/readings.js";
 import { gapIn, plainOf, tryParse } from "../dice/shape.js";
 import { ApiError, fitsFaces, NotationError, parse, parseCanonical, terning } from "../lib/client.js";
 import { page } from "../lib/page.js";
 import { isPassing, report } from "../lib/problems.js";
 import { t } from "../lib/words.js";
-import { hasValues, readFields } from "./draft.js";
+import { dialectOf, hasValues, readFields } from "./draft.js";
 
 // After this long, what the browser can read by itself will do.
 const LONGEST_WAIT_MS = 5000;
@@ -29,7 +29,9 @@ export function readHere(draft) {
   const { errors, fields } = readFields(draft);
   if (Object.keys(errors).length > 0) return { refusals: errors };
   if (draft.notation.trim() === "") return refuse({ code: "empty" });
-  if (draft.dialect) return { refusals: { notation: t("device.cannot_read") } };
+  const dialect = DIALECTS[dialectOf(draft)];
+  if (dialect && !dialect.shared.test(draft.notation.trim()))
+    return { refusals: { notation: t("device.dialect", dialect) } };
   try {
     const hidden = draft.device || draft.secrecy !== "";
     const notation = parse(draft.notation, { strict: draft.strict, hidden });
@@ -58,7 +60,7 @@ export async function readOnServer(draft) {
   const signal = here.setup && AbortSignal.timeout(LONGEST_WAIT_MS);
   try {
     const { notices, secret, ...meaning } = await ask(
-      { ...draft, rounds: fields.rounds, bands: fields.bands },
+      { ...draft, dialect: dialectOf(draft), rounds: fields.rounds, bands: fields.bands },
       signal,
     );
     // This route answers what a roll would refuse.
@@ -94,7 +96,8 @@ function ask({ notation, dialect, rounds, bands }, signal) {
  * @param {Draft} draft
  * @returns {Promise<Remark>}
  */
-async function explained(remark, { dialect }) {
+async function explained(remark, draft) {
+  const dialect = dialectOf(draft);
   const signal = AbortSignal.timeout(LONGEST_WAIT_MS);
   const inWords = (/** @type {Choice} */ choice) =>
     ask({ notation: choice.notation, dialect }, signal).then(

@@ -15,6 +15,7 @@ const KEPT = 10;
  * @typedef {object} Entry
  * @property {string} notation
  * @property {number} rounds
+ * @property {string[]} [faces]
  * @property {string} glimpse
  * @property {number | null} total Null for many rounds, and for named faces.
  * @property {string} [landed] The row of a table that one round landed on, or its verdict.
@@ -75,19 +76,21 @@ export function dropMentionsFromRecent(words) {
     recent
       .get()
       .filter(
-        ({ caption = "", landed = "", glimpse }) => !mentions(`${caption} ${landed} ${glimpse}`, words),
+        ({ caption, landed, glimpse, faces = [] }) =>
+          !mentions([caption, landed, glimpse, ...faces].join(" "), words),
       ),
   );
 }
 
 /** @param {Outcome} outcome */
 export function remember({ roll, mark }) {
-  const { notation, rounds, id, player, label } = roll;
+  const { notation, rounds, faces, id, player, label } = roll;
   const { total, outcome, successes } = scoreOf(roll);
   const caption = [player, label].filter(Boolean).join(" · ");
   const entry = {
     notation,
     rounds,
+    faces,
     id,
     mark,
     total,

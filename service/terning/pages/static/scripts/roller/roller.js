@@ -24,7 +24,10 @@ export function mountRoller(host) {
     () => [roller.state.draft.notation],
     (notation) => notation !== linked && steadily(() => document.getElementById("bad-link")?.remove()),
   );
-  const roll = async () => (await roller.roll()) || goToRefusal();
+  const roll = async () => {
+    if (!isWhollyOnScreen(byId("dice"))) goToDice();
+    if (!(await roller.roll())) goToRefusal();
+  };
 
   let clickedAt = -Infinity;
   byId("roll").addEventListener("click", ({ detail, timeStamp }) => {
@@ -50,16 +53,24 @@ export function mountRoller(host) {
     },
     { capture: true },
   );
+  // The same for a switch, which takes the focus only after the tap on its label.
+  byId("roller").addEventListener("change", ({ target }) => {
+    if (target instanceof Element && target.matches("[role=switch]:not(:focus-visible)"))
+      byId("roll").focus({ preventScroll: true });
+  });
 
-  document.addEventListener("keydown", async (event) => {
+  document.addEventListener("keydown", (event) => {
     const { key, target } = event;
+    // A held Enter would press a button again and again.
+    if (key === "Enter" && event.repeat && target instanceof HTMLButtonElement) return event.preventDefault();
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     // A click outside the roller leaves the focus on `main`, so the body has it only until the first one.
     if (!(target instanceof HTMLElement) || byId("roller").hidden) return;
     if (target !== document.body && !target.closest("#roller")) return;
     if (target.matches(FIELDS)) {
       if (key !== "Enter" || event.repeat || !target.matches("input:not([readonly])")) return;
-      if (!(await roller.settle())) return goToRefusal();
+      // The field is left at once, since the next key is meant for the dice.
+      event.preventDefault();
       goToDice();
       roll();
     } else if (/^[1-9]$/.test(key)) roller.toggle(Number(key) - 1);
@@ -84,4 +95,10 @@ function goToDice() {
 function isOnScreen(element) {
   const { top, bottom } = element.getBoundingClientRect();
   return bottom > 0 && top < innerHeight;
+}
+
+/** @param {Element} element */
+function isWhollyOnScreen(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return top >= 0 && bottom <= innerHeight;
 }

@@ -34,8 +34,11 @@ export function mountForm(roller, onExample) {
   onClicks("[data-secrecy]", ({ secrecy = "" }) =>
     roller.edit("secrecy", roller.state.draft.secrecy === secrecy ? "" : secrecy),
   );
+  onClicks("#restore-faces", () => roller.edit("faces", roller.state.draft.formerFaces ?? ""));
   onClicks("[data-sides]", ({ sides = "" }) => roller.edit("sides", sides));
-  onClicks("[data-step]", ({ field = "", step }) => {
+  onClicks("[data-step]", async ({ field = "", step }) => {
+    // The step is from what was just typed.
+    if (!roller.reading) await roller.settle();
     const { min, max } = RULES[field];
     const shown = readNumber(inputById(field).value, RULES[field]);
     const value = "value" in shown ? shown.value : partsOf(roller.state.setup)[field];
@@ -97,6 +100,7 @@ function drawFields(draft, setup) {
   for (const chip of all("[data-sides]"))
     chip.setAttribute("aria-pressed", String(!setup.faces && Number(chip.dataset.sides) === parts.sides));
   for (const box of all("[data-secrecy]")) inputById(box.id).checked = box.dataset.secrecy === draft.secrecy;
+  show(byId("restore-faces"), draft.formerFaces && !draft.faces);
   inputById("on-device").checked = draft.device;
   show(byId("device-field"), draft.device || "always" in byId("device-field").dataset);
 }
@@ -117,6 +121,8 @@ function drawMessages(roller) {
     const remarks = refused ? [refusals[field]] : (notices[field] ?? []);
     byId(`${field}-message`).className = `message ${refused ? "error" : "notice"}`;
     byId(field).setAttribute("aria-invalid", String(refused));
+    // Names that do not fit the dice would otherwise stop the tray from following, with no reason in sight.
+    if (refused && (field === "faces" || field === "bands")) unfold(byId(field));
     fill(byId(`${field}-message`), ...remarks.flatMap((remark) => drawRemark(roller, remark)));
   }
   fill(byId("bands-dice"), ...(reading.setup?.bands ? drawTableDice(roller, reading.setup.bands) : []));

@@ -3,6 +3,7 @@
 /** @import { Client, Roll } from "../lib/client.js" */
 /** @import { Attempt, Order, Outcome, Thrown } from "../types.js" */
 
+import { labelIn } from "../dice/shape.js";
 import {
   canCheck,
   commitTo,
@@ -33,7 +34,8 @@ export const newAttempt = (order) => ({ order, key: newIdempotencyKey(), seed: n
  * @returns {Promise<Outcome>}
  */
 export async function throwOnDevice(order) {
-  const { setup, parent, hold, player, label } = order;
+  const { setup, parent, hold, player, typed } = order;
+  const label = order.label || (parent ? parent.label : labelIn(typed.notation));
   const held = parent ? heldFaces(/** @type {any} */ (parent), hold) : [];
   const thrown = await rollDice(setup.notation, { rounds: setup.rounds, held, strict: false });
   const totals = (thrown.results ?? []).map(({ total }) => total);

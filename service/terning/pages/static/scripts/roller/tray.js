@@ -7,7 +7,7 @@ import { countsSuccesses } from "../../../client/dice/marks.js";
 import { diceOf, glimpseOf, resultText, scoreOf, turnText, unthrownDice } from "../dice/round.js";
 import { countsAlike, modifierOf, titleOf } from "../dice/shape.js";
 import { parseCanonical } from "../lib/client.js";
-import { all, byId, fill, make, show, symbol } from "../lib/dom.js";
+import { all, bringIntoView, byId, fill, make, show, symbol } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
 import { number, t } from "../lib/words.js";
 import { drawDie } from "./die.js";
@@ -17,6 +17,7 @@ const MOST_DICE = 1500;
 const MOST_UNTHROWN = 40;
 const MOST_TOTALS = 18;
 const MANY_DICE = 6;
+const DICE_MARGIN_PX = 8;
 const LONGEST_LARGE_NAME = 24;
 const SIZES = /** @type {const} */ ([
   [3, "large"],
@@ -24,6 +25,7 @@ const SIZES = /** @type {const} */ ([
   [40, "small"],
   [Infinity, "tiny"],
 ]);
+const SCALES = [1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4];
 const ICONS = { checked: "shield", unchecked: "info", failed: "warning", device: "device", hidden: "hidden" };
 
 /** @param {Roller} roller */
@@ -35,18 +37,22 @@ export function mountTray(roller) {
     () => [state.setup, state.outcome?.roll.results, state.outcome?.order, roller.turn.holdable],
     () => drawDice(roller),
   );
+  roller.watch(() => [state.setup], keepRoom);
+  new ResizeObserver(fitDice).observe(byId("dice"), { box: "border-box" });
   roller.watch(() => [state.outcome], drawMark);
   roller.watch(
     () => [state.outcome, state.held, state.ended, roller.turn.misfit],
     () => drawHolds(roller),
   );
   roller.watch(
-    () => [roller.busy, roller.problem, state.draft.device],
-    (busy, problem, device) => {
+    () => [roller.busy, roller.slow, roller.problem, state.draft.device],
+    (busy, slow, problem, device) => {
+      const offered = (slow || problem?.outage) && !device;
       byId("dice").setAttribute("aria-busy", String(busy));
       byId("roller").classList.toggle("on-device", device);
-      fill(byId("problem"), problem?.text);
-      show(byId("use-device"), problem?.outage && !device);
+      fill(byId("problem"), slow ? t("problem.slow") : problem?.text);
+      show(byId("use-device"), offered);
+      if (offered) bringIntoView(byId("use-device"));
       fill(byId("promise"), device ? t("device.text") : promise);
     },
   );
@@ -66,12 +72,46 @@ function drawHeading(setup, outcome, unread) {
   fill(byId("caption"), [outcome?.roll.player, outcome?.roll.label].filter(Boolean).join(" · "));
 }
 
+/** @param {number} count */
+const sizeFor = (count) => SIZES.find(([most]) => count <= most)?.[1];
+
+/**
+ * The felt's height follows from the setup alone, so that no throw moves Roll.
+ * @param {Setup} setup
+ */
+function keepRoom(setup) {
+  const pieces = setup.rounds > 1 ? Math.min(setup.rounds, MOST_TOTALS) : unthrownDice(setup).length;
+  const hasLongNames = setup.bands?.some(({ name }) => name.length > LONGEST_LARGE_NAME / 2);
+  const hasWords = hasLongNames || pieces >= MANY_DICE;
+  byId("tray").dataset.room = hasWords && pieces <= SIZES[1][0] ? "words" : sizeFor(pieces);
+}
+
+/** Shrink the dice until all of them show. Those that are too many even then scroll. */
+function fitDice() {
+  const [dice, pieces] = [byId("dice"), all("#dice > *")];
+  if (pieces.length === 0) return;
+  const fitsAt = (/** @type {number} */ scale) => {
+    dice.style.setProperty("--shrink", String(scale));
+    // Offsets, unlike the scrolling height, leave out the tumbling.
+    const bottom = Math.max(...pieces.map(({ offsetTop, offsetHeight }) => offsetTop + offsetHeight));
+    return bottom - pieces[0].offsetTop <= dice.clientHeight - DICE_MARGIN_PX;
+  };
+  // Whatever scrolls must be within the keyboard's reach.
+  dice.tabIndex = -1;
+  if (!SCALES.some(fitsAt)) dice.tabIndex = 0;
+}
+
 /** @param {Roller} roller */
 function drawDice(roller) {
   const { setup, outcome } = roller.state;
   const results = outcome?.roll.results;
   byId("dice").classList.toggle("thrown", outcome !== null);
   drawScore(outcome?.roll);
+  if (!outcome && setup.faces) {
+    const look = setup.faces.length === 2 ? "chip unthrown coin" : "chip unthrown";
+    const names = setup.faces.slice(0, MOST_UNTHROWN).map((name) => make("bdi", { class: look }, name));
+    return lay(names, setup.faces.length);
+  }
   if (!outcome) {
     const waiting = unthrownDice(setup);
     return lay(
@@ -109,11 +149,10 @@ function drawDice(roller) {
  */
 function lay(pieces, count) {
   const dice = byId("dice");
-  dice.dataset.size = SIZES.find(([most]) => pieces.length <= most)?.[1];
-  // Many dice scroll, and whatever scrolls must be within the keyboard's reach.
-  dice.tabIndex = pieces.length > SIZES[1][0] ? 0 : -1;
+  dice.dataset.size = sizeFor(pieces.length);
   const more = count - pieces.length;
   fill(dice, ...pieces, more > 0 && make("span", { class: "more" }, t("tray.more", { count: more })));
+  fitDice();
 }
 
 /**

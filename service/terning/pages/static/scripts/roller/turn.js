@@ -5,6 +5,7 @@
 
 import { written } from "../dice/shape.js";
 import { parseCanonical } from "../lib/client.js";
+import { dialectOf } from "./draft.js";
 
 /**
  * @typedef {object} Turn
@@ -28,7 +29,7 @@ export function turnOf({ draft, setup, outcome, held: tapped, ended }) {
   const goesOn = canGoOn && held.length < dice && (held.length > 0 || setup.max_throws !== null);
   const order = {
     setup,
-    typed: { notation: draft.notation, strict: draft.strict, dialect: draft.dialect || undefined },
+    typed: { notation: draft.notation, strict: draft.strict, dialect: dialectOf(draft) || undefined },
     player: draft.player.trim(),
     label: draft.label.trim(),
     secrecy: draft.secrecy,
