@@ -51,7 +51,7 @@ def test_a_link_asks_unless_it_holds_a_canonical_form(visit, api, path):
     visitor.go(f"{path}?notation=2d6%3E%3D6&rounds=50").page.reload()
     visitor.roll()
     assert recorded(visitor, api) == ("2d6>=6", 50)
-    visitor("#mark-link a").click()
+    visitor.page.goto(visitor("#mark-link a").evaluate("link => link.href"))
     expect(visitor("#comparison-chart")).to_be_visible()
     visitor("#again a").click()
     expect(visitor("#rounds")).to_have_value("50")
@@ -90,7 +90,7 @@ def test_the_device_offers_the_servers_readings_or_a_hint(visit):
         expect(visitor("#notation")).to_be_focused()
         offered = [re.sub(r"^\d+ × ", "", text) for text in visitor(f"{CHOICES} code").all_inner_texts()]
         assert [dice.parse(text).canonical for text in offered] == [
-            dice.parse(reading["notation"]).canonical for reading in refusal.value.readings
+            dice.parse(reading.notation).canonical for reading in refusal.value.readings
         ], typed
     for typed, hint in [("1d6+2d6kh2", "may mean several rolls"), ("2d6 + x", "cannot be sure")]:
         visitor("#notation").fill(typed)

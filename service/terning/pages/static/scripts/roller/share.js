@@ -11,7 +11,7 @@ import { t } from "../lib/words.js";
 export function showSnippet(setup) {
   const frame = make("iframe", {
     title: t("embed.title"),
-    sandbox: "allow-scripts",
+    sandbox: "allow-scripts allow-downloads",
     width: "360",
     height: "660",
   });
