@@ -1,5 +1,6 @@
 """The schemas of responses, which describe them in openapi.yaml.
 
+`Roll` also shapes its response: `present.py` gives every required field, as null where it has no value.
 Nothing is dumped through these: a million dice take Marshmallow a second, and orjson a hundredth.
 The tests hold every response against them instead.
 """

@@ -59,8 +59,8 @@ def parse(text: str, *, strict: bool = True, dialect: str | None = None) -> Nota
     """Read dice notation such as `4d6kh3+2`, or raise `NotationError`.
 
     Text by which people mean different rolls is refused, with its `readings`. Without `strict` it gets the
-    documented reading, and `notices`. With the `dialect` `roll20` or `foundry`, the text means what it means
-    there. The canonical form is always in Terning's own spelling.
+    documented reading, and `notices`. The `dialect` `roll20` or `foundry` reads that roller's spelling, with
+    the exceptions in docs/dialects.md. The canonical form is always in Terning's own spelling.
     """
     return _parse(text, strict, dialect_named(dialect))
 
