@@ -35,10 +35,12 @@ def test_luck_is_put_in_words_and_a_small_sample_is_never_called_unfair(visit, a
     }
     die = {"sides": 4, "mean": 2.04, "faces": [12, 0, 0, 0], "verdict": "very_unusual"}
     dice = [die | {"count": count, "percentile": percentile} for count, percentile in cases]
+    dice.append(die | {"count": 3, "percentile": 0.8, "mean": 1})
     watcher = visit("/rooms")
     watcher.page.route("**/stats?*", lambda route: route.fulfill(json={"dice": dice, "doubles": []}))
     watcher.go(f"/rooms/{api.new_room().room}")
     expect(watcher("#stats .luck")).to_have_text(
         [f"The d4s averaged 2 so far; {luck}." for luck in cases.values()]
+        + ["The d4s averaged 1 so far; nobody can do worse."]
     )
-    expect(watcher("#stats .verdict")).to_have_text(["Too few to judge."] * len(cases))
+    expect(watcher("#stats .verdict")).to_have_text(["Too few to judge."] * len(dice))

@@ -82,6 +82,7 @@ export function mountNamedRolls(roller, room) {
     inputById("named-name").value = roller.state.draft.label;
     draw();
     dialog.showModal();
+    inputById("named-name").select();
   });
   onSubmit("named-form", async () => {
     const [name, rolls] = [inputById("named-name").value.trim(), kept.get()];

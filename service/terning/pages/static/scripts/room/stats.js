@@ -31,11 +31,13 @@ function thisDay() {
 }
 
 /** @param {DieStats} die */
-function luck({ count, percentile }) {
+function luck({ count, percentile, mean, sides, fate }) {
   if (count < FEWEST_FOR_LUCK) return t("stats.luck.too_few");
   const share = Math.min(percentile, 100 - percentile);
   if (share > ORDINARY_PERCENT) return t("stats.luck.ordinary");
   const side = percentile < 50 ? "worse" : "better";
+  // The percentile counts half of the ties, which at either end are all that it holds.
+  if ((fate ? [-1, 1] : [1, sides]).includes(mean)) return t(`stats.luck.${side}.none`);
   const among = Math.round(100 / share);
   if (among > RAREST) return t(`stats.luck.${side}.rare`, { among: RAREST });
   return t(`stats.luck.${side}`, { among: t("stats.numbers").split(" ")[among - 1] ?? among });
