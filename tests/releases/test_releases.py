@@ -5,8 +5,10 @@ import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import httpx2
 import pytest
 
+from terning.client import Terning
 from terning.records import entries
 from terning.verify import verify
 from tests.releases.comparing import assert_still_holds
@@ -52,6 +54,18 @@ def test_its_data_folder_opens(make_app, release, facts):
     app = make_app()
     shutil.copytree(release, app.data_dir)
     assert_the_game_goes_on(app, release, facts)
+
+
+def test_the_client_checks_its_rolls_and_goes_on_from_them(make_node, release, facts):
+    app = make_node()
+    shutil.copytree(release, app.data_dir)
+    app.start()
+    site_key, *_ = facts["tokens"].values()
+    with httpx2.Client(trust_env=False) as http:
+        dice = Terning(app.url, key=facts["key"], token=site_key, http=http)
+        for order in ("asc", "desc"):
+            assert len(list(dice.history(facts["room"], order=order))) == len(facts["rolls"])
+        assert dice.roll(facts["room"], notation="2d6")["seq"] == facts["rolls"][-1]["seq"] + 1
 
 
 def test_its_backup_restores(new_app, release, facts):

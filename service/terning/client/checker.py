@@ -251,10 +251,13 @@ def entry_of(receipt: str) -> Entry:
     return Entry.decode(note_text(receipt))
 
 
+def _leaf_of(receipt: str) -> str:
+    return leaf_hash(note_text(receipt)).hex()
+
+
 def _skips_past(remembered: str, receipts: Sequence[str]) -> bool:
     """Whether the receipts go beyond the remembered one, by way of entries that we have not seen."""
-    old, entries = entry_of(remembered), [entry_of(receipt) for receipt in receipts]
-    leaf = leaf_hash(old.encode()).hex()
+    old, leaf, entries = entry_of(remembered), _leaf_of(remembered), list(map(entry_of, receipts))
     return any(new.index > old.index for new in entries) and all(new.prev != leaf for new in entries)
 
 
@@ -270,17 +273,18 @@ def contradiction(room: str, remembered: str) -> ContradictionError:
 
 
 def _any_conflict(remembered: str, receipts: Sequence[str]) -> bool:
-    return any(_conflict(entry_of(remembered), entry_of(receipt)) for receipt in receipts)
+    return any(_conflict(remembered, receipt) for receipt in receipts)
 
 
-def _conflict(one: Entry, other: Entry) -> bool:
-    """Whether no single history of their room can hold both entries."""
-    earlier, later = sorted((one, other), key=lambda entry: entry.index)
+def _conflict(one: str, other: str) -> bool:
+    """Whether no single history of their room can hold both receipts."""
+    first, second = sorted((one, other), key=lambda receipt: entry_of(receipt).index)
+    earlier, later = entry_of(first), entry_of(second)
     if earlier.index == later.index:
         return earlier != later
     return (
         later.prev in (earlier.prev, NO_ENTRY)
-        or (later.index == earlier.index + 1 and later.prev != leaf_hash(earlier.encode()).hex())
+        or (later.index == earlier.index + 1 and later.prev != _leaf_of(first))
         or (later.kind in (Kind.ROLL, Kind.OPEN) and later.seq <= earlier.seq)
         or (later.kind in (Kind.ROLL, Kind.OPEN) and earlier.kind in (Kind.CLOSE, Kind.DELETE))
         or (later.kind in _ENDS and earlier.kind in _ENDS and later.seq == earlier.seq)
