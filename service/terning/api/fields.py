@@ -14,7 +14,6 @@ from typing import Any
 
 from marshmallow import EXCLUDE, Schema, ValidationError, fields, missing, validate
 
-from terning import dice
 from terning.dice import NotationError, bands
 from terning.dice.limits import VALUE_LIMIT
 from terning.records.fields import MAX_REF, REF_PATTERN, to_milliseconds
@@ -257,8 +256,3 @@ class NotationText(fields.String):
         if not isinstance(value, str):
             raise ValidationError('Must be text, such as "2d6+3".')
         return value
-
-
-def read_notation(text: str, *, strict: bool, dialect: str | None) -> dice.Notation:
-    parse = dice.parse_query if isinstance(text, UrlText) else dice.parse
-    return parse(str(text), strict=strict, dialect=dialect)

@@ -22,11 +22,11 @@ from terning.api.fields import (
     NotationText,
     Ref,
     Text,
+    UrlText,
     Whole,
     about,
-    read_notation,
 )
-from terning.dice import DIALECTS, Notation, NotationError, Reading, parse
+from terning.dice import DIALECTS, Notation, NotationError, Reading, parse, parse_query
 from terning.dice.bands import MAX_BANDS, MIN_BANDS, check_overlap, seconds_for_coverage, size_of_landed
 from terning.dice.limits import (
     MAX_DICE,
@@ -89,7 +89,8 @@ class NotationQuery(Input):
             parts.setdefault("sides", len(faces))
         typed = given["notation"] if "notation" in given else _spell(parts)
         strict = given.pop("strict") and "notation" in given  # Numbers in fields can mean only one thing.
-        notation = read_notation(typed, strict=strict, dialect=given.pop("dialect", None))
+        read = parse_query if isinstance(typed, UrlText) else parse
+        notation = read(str(typed), strict=strict, dialect=given.pop("dialect", None))
         if faces and not faces_fit(notation, faces):
             fitting = f"{notation.dice}d{len(faces)}"
             if notation.dice <= len(faces):

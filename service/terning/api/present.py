@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 
 import orjson
 
-from terning import dice
 from terning.api.outputs import Roll
 from terning.core.access import RoomState, owns
 from terning.core.callers import Caller
@@ -57,7 +56,7 @@ def _settings_json(roll: StoredRoll, base_url: str) -> dict[str, Any]:
         "notation": settings.notation,
         "rounds": settings.rounds,
         "notices": orjson.Fragment(roll.notices) if roll.notices else [],
-        "terms": terms_json(settings.notation),
+        "terms": [term.as_json() for term in settings.parsed.terms],
         "parent": settings.parent,
         "held": [position for position, _face in settings.held],
         "throw": settings.throw,
@@ -82,12 +81,6 @@ def _dice_json(roll: StoredRoll) -> dict[str, Any]:
 
 def if_set(**fields: object) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value}
-
-
-def terms_json(canonical: str) -> list[dict[str, Any]]:
-    return [
-        {"notation": term.notation, "sides": term.sides} for term in dice.parse(canonical, strict=False).terms
-    ]
 
 
 def room_event_json(body: Body) -> dict[str, Any]:

@@ -8,19 +8,12 @@ from marshmallow import ValidationError
 
 from terning.api import inputs, outputs
 from terning.api.context import odds_counter, public_url, service
-from terning.api.formats.tables import (
-    MEDIA,
-    TABLE_MEDIA,
-    frequencies_table,
-    rounds_table,
-    rounds_text,
-    table_response,
-    text_response,
-)
-from terning.api.formats.text import pay_for_marking, roll_to_mark, roll_to_tell
+from terning.api.formats import tables
+from terning.api.formats.text import roll_to_mark, roll_to_tell
 from terning.api.operations import get, post
 from terning.api.present import roll_json
 from terning.api.responses import batch_response, json_response, roll_response
+from terning.core import pricing
 from terning.core.callers import Caller
 from terning.dice.bands import BandError
 from terning.dice.line import line
@@ -207,7 +200,7 @@ def get_marks(caller: Caller, id: str) -> Response:
     blueprint,
     "/rolls/<id>/table",
     schema=inputs.TableQuery,
-    media=MEDIA.values(),
+    media=tables.MEDIA.values(),
     refusals=(403, 409),
 )
 def get_table(caller: Caller, id: str, format: str, locale: str) -> Response:
@@ -217,18 +210,18 @@ def get_table(caller: Caller, id: str, format: str, locale: str) -> Response:
     `markdown`, `bbcode` and the unformatted `line` give one line for a forum or a chat, with a link to the
     roll's page.
     """
-    if format not in MEDIA:
+    if format not in tables.MEDIA:
         roll, _ = show.find_finished(service(), caller, id)
         style, players = "text" if format == "line" else format, has_players(service(), roll.room)
-        return text_response(
+        return tables.text_response(
             [line(roll_to_tell(caller, roll), style, language=locale, has_players=players), "\n"], "text"
         )
     roll, thrown = show.get_dice(service(), caller, id)
     if format == "text":
-        pay_for_marking(caller, roll.settings.notation, thrown.rounds, thrown.dice_count)
-        return text_response(rounds_text(thrown, roll.faces, roll.bands, locale), format)
-    table = rounds_table(thrown, roll.faces, roll.bands, locale)
-    return table_response(*table, format, locale, f"roll-{roll.seq}")
+        caller.meter.charge(pricing.of_marking(roll.settings.notation, thrown.rounds, thrown.dice_count))
+        return tables.text_response(tables.rounds_text(thrown, roll.faces, roll.bands, locale), format)
+    table = tables.rounds_table(thrown, roll.faces, roll.bands, locale)
+    return tables.table_response(*table, format, locale, f"roll-{roll.seq}")
 
 
 @get(
@@ -236,15 +229,15 @@ def get_table(caller: Caller, id: str, format: str, locale: str) -> Response:
     "/rolls/<id>/frequencies",
     schema=inputs.FrequenciesQuery,
     response=outputs.Frequencies,
-    media=TABLE_MEDIA,
+    media=tables.TABLE_MEDIA,
     refusals=(403, 409),
 )
 def get_frequencies(caller: Caller, id: str, format: str, locale: str) -> Response:
     """Compare a roll's totals with the exact odds"""
     if format == "json":
         return json_response(odds.get_frequencies(service(), odds_counter(), caller, id))
-    table = frequencies_table(*odds.get_frequency_rows(service(), odds_counter(), caller, id), locale)
-    return table_response(*table, format, locale, "frequencies")
+    table = tables.frequencies_table(*odds.get_frequency_rows(service(), odds_counter(), caller, id), locale)
+    return tables.table_response(*table, format, locale, "frequencies")
 
 
 def _create(caller: Caller, room: str, requests: list[RollRequest], *, in_batch: bool) -> list[StoredRoll]:

@@ -8,7 +8,7 @@ from terning import dice
 from terning.api import inputs, outputs
 from terning.api.context import accepted_language, odds_counter, public_url
 from terning.api.operations import get
-from terning.api.present import if_it_opens, if_set, share_url, terms_json
+from terning.api.present import if_it_opens, if_set, share_url
 from terning.api.problems import remark_json
 from terning.api.responses import json_response
 from terning.core.callers import Caller
@@ -39,7 +39,7 @@ def get_setup(
             "max_throws": max_throws,
             "min": notation.min,
             "max": notation.max,
-            "terms": terms_json(notation.canonical),
+            "terms": [term.as_json() for term in notation.terms],
             "notices": _notices_json(notation),
             "share_url": if_it_opens(
                 share_url(public_url(), notation.canonical, rounds, max_throws, faces, bands)

@@ -34,7 +34,8 @@ def create(name: str) -> None:
 def list_keys() -> None:
     """List the site keys: id, time made, state, name, and how far behind any webhook is."""
     with running_service() as service:
-        backlogs = webhooks.list_backlogs(service)
+        with service.database.read() as connection:
+            backlogs = webhooks.read_backlogs(connection)
         for key in tokens.list_site_keys(service):
             # Quoted, so that a line break in it makes no row.
             name = json.dumps(key.name, ensure_ascii=False)

@@ -152,7 +152,7 @@ def _as_json(rolled: dice.Roll) -> dict[str, Any]:
         "rounds": rolled.rounds,
         "label": notation.label,
         "notices": [notice.as_json() for notice in notation.notices],
-        "terms": [{"notation": term.notation, "sides": term.sides} for term in notation.terms],
+        "terms": [term.as_json() for term in notation.terms],
         "results": orjson.Fragment(rolled.results_json()),
         "summary": rolled.summary,
     }

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NotRequired, TypedDict
 
 from terning.dice.bands import Band
+from terning.dice.roller import Summary
 
 
 class DiceQuery(TypedDict, total=False):
@@ -92,13 +93,6 @@ class Result(TypedDict):
     changed: list[ChangedDie]
     sum: int
     total: int
-
-
-class Summary(TypedDict):
-    highest: int | None
-    lowest: int | None
-    mean_die: float | None
-    mean_total: float
 
 
 class LogRecord(TypedDict):

@@ -35,18 +35,12 @@ class Grant(NamedTuple):
 
 _GRANTS = select(*tokens.c[Grant._fields])
 _BY_HASH = _GRANTS.where(tokens.c.hash == bindparam("hash"))
-_BY_ID = _GRANTS.where(tokens.c.id == bindparam("id"))
 # By a grant's id, its token's hash and whether that is revoked.
 TOKENS = Lookup.by(tokens.c.id, tokens.c.hash, tokens.c.revoked)
 
 
 def find_grant_by_hash(connection: Connection, token_hash: bytes) -> Grant | None:
     row = connection.execute(_BY_HASH, {"hash": token_hash}).first()
-    return Grant(*row) if row else None
-
-
-def find_grant(connection: Connection, grant_id: str) -> Grant | None:
-    row = connection.execute(_BY_ID, {"id": grant_id}).first()
     return Grant(*row) if row else None
 
 

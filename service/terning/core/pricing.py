@@ -26,8 +26,9 @@ _BYTES_SENT_PER_POINT = 4_000_000
 _ROWS_SCANNED_PER_POINT = 1_000
 _TABLE_CHARACTERS_PER_POINT = 14_000
 _THINGS_RENDERED_PER_POINT = 40
+_DICE_MARKED_PER_POINT = 300
 
-# Searching a text for a name costs as much as scanning this many rows.
+# Searching a text for a name, or reading a player, costs as much as scanning this many rows.
 _ROWS_PER_TEXT = 5
 _RECORD_BYTES = 1_200
 # Below this, a roll's size is not worth keeping: it is read for the price of any roll.
@@ -101,6 +102,11 @@ def of_rendering(notation: str, rounds: list[Any]) -> float:
     return things / _THINGS_RENDERED_PER_POINT
 
 
+def of_marking(notation: str, rounds: int, dice: int) -> float:
+    """A round costs as much as a die for each character of the notation."""
+    return (dice + rounds * len(notation)) / _DICE_MARKED_PER_POINT
+
+
 def of_erasing(rolls: int) -> float:
     """To search a room of so many rolls, and afterwards to clear the database's files."""
     return 1 + of_searching(rolls)
@@ -139,12 +145,8 @@ def total(prices: list[Price]) -> Price:
 @lru_cache(maxsize=1024)
 def _costs(canonical: str, rounds: int) -> RollCosts:
     notation = dice.parse(canonical, strict=False)
-    effort, count, sizes = (
-        estimate(notation, rounds),
-        notation.dice * rounds,
-        [term.sides for term in notation.terms],
-    )
-    terms = dice_terms(notation._tree)
+    effort, count, terms = estimate(notation, rounds), notation.dice * rounds, dice_terms(notation._tree)
+    sizes = [term.sides for term in terms]
     widest = max(max(-term.faces[0], term.faces[-1]) for term in terms)
     face_digits = len(str(widest)) + any(term.custom and term.faces[0] < 0 for term in terms)
     total_digits = max(

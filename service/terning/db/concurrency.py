@@ -2,11 +2,9 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from gevent import get_hub, monkey
-
-T = TypeVar("T")
 
 
 def run_in_thread(call: Callable[[], Any]) -> Any:

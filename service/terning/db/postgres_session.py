@@ -69,13 +69,13 @@ class Session(psycopg.Connection[TupleRow]):
 
     def wait(self, gen: PQGen[T], interval: float = 0.1, timeout: float | None = None) -> T:
         """psycopg waits here for every response. No setting of the server's can limit a server that froze."""
-        started, timeout = time.monotonic(), None if self.has_no_timeout else SILENCE_SECONDS
+        started, silence = time.monotonic(), None if self.has_no_timeout else SILENCE_SECONDS
         try:
-            return super().wait(_without_needless_waits(gen, self), interval, timeout or timeout)
+            return super().wait(_without_needless_waits(gen, self), interval, timeout or silence)
         except psycopg.OperationalError:
-            if timeout and time.monotonic() - started >= timeout:
+            if silence and time.monotonic() - started >= silence:
                 self.close()
-                raise psycopg.OperationalError(f"no answer in {timeout} seconds") from None
+                raise psycopg.OperationalError(f"no answer in {silence} seconds") from None
             raise
 
     @property

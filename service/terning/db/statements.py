@@ -77,10 +77,8 @@ def run_together(
         raise exc.DBAPIError.instance(None, None, error, driver_error) from error
 
 
-def insert_all(
-    connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]], *, replace: bool = False
-) -> None:
-    run_together(connection, [Insertion(table, rows, replace)])
+def insert_all(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    run_together(connection, [Insertion(table, rows)])
 
 
 def _run_on_sqlite(connection: Connection, step: Statement | Insertion) -> Rows:
@@ -127,7 +125,7 @@ def _insert_sql(dialect: str, table: Table, columns: tuple[str, ...], replace: b
     keys = [column.name for column in table.primary_key]
     updates = ", ".join(f'"{column}" = excluded."{column}"' for column in columns if column not in keys)
     quoted_keys = ", ".join(f'"{key}"' for key in keys)
-    return f"{sql} ON CONFLICT ({quoted_keys}) DO {f'UPDATE SET {updates}' if updates else 'NOTHING'}"
+    return f"{sql} ON CONFLICT ({quoted_keys}) DO UPDATE SET {updates}"
 
 
 def _bytea(value: bytes) -> str:

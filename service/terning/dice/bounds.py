@@ -3,10 +3,10 @@
 Bounds are intervals. No total lies outside them, but an end need not be reachable.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from math import inf, isinf
+from math import comb, inf, isinf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,6 +91,14 @@ def _expected_tries(again: Fraction, *, once: bool) -> Fraction | None:
     if once:
         return 1 + again
     return None if again == 1 else 1 / (1 - again)
+
+
+def ways_at_most(total: int, count: int, faces: Sequence[int]) -> int:
+    """The ways for dice with consecutive faces to show this sum or a lower one."""
+    # Inclusion and exclusion over the dice that would need more than their sides.
+    spare, sides = total - count * faces[0], len(faces)
+    terms = range(min(spare // sides, count) + 1)
+    return sum((-1) ** k * comb(count, k) * comb(spare - k * sides + count, count) for k in terms)
 
 
 def has_constant_count(dice: DiceTerm) -> bool:

@@ -83,7 +83,7 @@ def _die_seconds(dice: DiceTerm) -> float:
         return _THROW
     throws, (reroll, explode) = float(expected_throws(dice) or 1), repeats(dice)
     on_table = throws * float(1 - reroll if dice.reroll and not dice.reroll.once else 1) if dice.grows else 1
-    if dice.minimum is not None or dice.maximum is not None:
+    if dice.clamps:
         changed = on_table
     elif dice.explosion and dice.explosion.penetrate and dice.grows:
         changed = on_table - 1 + float(reroll)

@@ -127,6 +127,9 @@ class Term:
     sides: int
     count: int
 
+    def as_json(self) -> dict[str, Any]:
+        return {"notation": self.notation, "sides": self.sides}
+
 
 @dataclass(frozen=True, slots=True)
 class Notation:

@@ -114,7 +114,7 @@ def throw(dice: DiceTerm, edges: Indices, draw_faces: Draw, held: Mapping[int, i
     pool = Pool(dice, faces, _values_of(dice, first), edges)
     if dice.reroll or dice.explosion:
         _place_extras(pool, *_repeat(pool, draw_faces))
-    if dice.minimum is not None or dice.maximum is not None:
+    if dice.clamps:
         _clamp(pool)
     if dice.selection:
         pool.dropped = select(dice.selection, pool.values, pool.edges)

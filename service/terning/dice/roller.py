@@ -147,7 +147,7 @@ class Roll:
         return (orjson.loads(_to_json(result)) for result in self._layout().results(self.totals))
 
     def _counts_by_die(self) -> dict[tuple[int, bool], NDArray[np.int64]]:
-        """`face_counts()` by sides and whether the die is a Fate die."""
+        """`face_counts()` by sides and whether the die is a Fate die. Migration 0002 calls it too."""
         counts: dict[tuple[int, bool], NDArray[np.int64]] = {}
         for pool in self._pools:
             if pool.faces.size and not (pool.dice.unique or pool.dice.custom):
@@ -190,7 +190,11 @@ def roll(
 
 def roll_each(notation: Notation, rounds: int, server_seeds: Sequence[bytes]) -> list[Roll]:
     """What `roll` gives for each seed. Dice that no rule changes are worked out as one roll's rounds."""
-    if len(server_seeds) == 1 or not notation.holdable or any(map(_is_clamped, dice_terms(notation._tree))):
+    if (
+        len(server_seeds) == 1
+        or not notation.holdable
+        or any(term.clamps for term in dice_terms(notation._tree))
+    ):
         return [roll(notation, rounds, server_seed=seed) for seed in server_seeds]
     notation.check_rounds(rounds)
     keys = [stream_key(seed, ()) for seed in server_seeds]
@@ -206,10 +210,6 @@ def roll_each(notation: Notation, rounds: int, server_seeds: Sequence[bytes]) ->
         )
         for seed, first in zip(server_seeds, range(0, totals.size, rounds), strict=True)
     ]
-
-
-def _is_clamped(dice: DiceTerm) -> bool:
-    return dice.minimum is not None or dice.maximum is not None
 
 
 def total_of(node: Node, terms: Iterator[list[int]]) -> int:

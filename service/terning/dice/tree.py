@@ -188,6 +188,10 @@ class DiceTerm:
         return self.explosion is not None and self.explosion.compound
 
     @property
+    def clamps(self) -> bool:
+        return self.minimum is not None or self.maximum is not None
+
+    @property
     def kept(self) -> int:
         """How many dice the selection leaves when no explosion has added any."""
         return _kept(self.count, self.selection)

@@ -109,11 +109,6 @@ def resume_webhooks(service: Service, key: Grant | None) -> list[str]:
     return [site_key for site_key in site_keys if service.writer.commit(ResumeWebhook(site_key))]
 
 
-def list_backlogs(service: Service) -> dict[str, tuple[Webhook, int]]:
-    with service.database.read() as connection:
-        return read_backlogs(connection)
-
-
 def secret_of(derived: Secrets, site_key: str, salt: str) -> str:
     return f"whsec_{b64encode(derived.derive('webhook', site_key, salt)).decode()}"
 

@@ -48,7 +48,7 @@ class Guard:
     def __init__(self, data_dir: Path, keys: Keys | Head) -> None:
         self._path = data_dir / "checkpoint.json"
         self._keys = keys
-        self._newest = NOTHING_SEEN
+        self.newest = NOTHING_SEEN
 
     def saved(self) -> SeenHead:
         try:
@@ -77,12 +77,8 @@ class Guard:
 
         Call this before reading the head, or a commit in between would look like a loss.
         """
-        self._newest = max(self._newest, self.saved())
-        return self._newest
-
-    @property
-    def newest(self) -> SeenHead:
-        return self._newest
+        self.newest = max(self.newest, self.saved())
+        return self.newest
 
     def check(
         self, connection: Connection, head: Head, seen: SeenHead, read: merkle.ReadNodes | None = None
@@ -111,7 +107,7 @@ class Guard:
 
     def note(self, head: Head) -> None:
         """Remember a head, which must be committed and checked."""
-        self._newest = max(self._newest, SeenHead.of(head))
+        self.newest = max(self.newest, SeenHead.of(head))
 
     def inspect(self, database: Database) -> Head:
         """Check the database against all that this node's processes have seen."""
@@ -123,14 +119,14 @@ class Guard:
         return head
 
     def save(self) -> None:
-        if self._newest > self.saved():
+        if self.newest > self.saved():
             run_in_thread(self._save_if_newer)
 
     def _save_if_newer(self) -> None:
         lock = FileLock(self._path.with_suffix(".lock"))
         lock.acquire()
         try:
-            newest = self._newest
+            newest = self.newest
             if newest > self.saved():
                 with replace_file(self._path) as file:
                     saved = {name: value for name, value in newest._asdict().items() if name != "size"}

@@ -30,8 +30,7 @@ from terning.ledger.keys import ref_key, same_name
 from terning.ledger.transaction import Transaction, Write
 from terning.records.entries import text_hash
 from terning.records.fields import MAX_LISTED_DICE
-from terning.records.kinds import OWNER, OpenBody, Pairs, RollBody, RollSettings
-from terning.records.kinds.rolls import ANYONE
+from terning.records.kinds import ANYONE, OWNER, OpenBody, Pairs, RollBody, RollSettings
 from terning.records.texts import RollText
 from terning.rolls.face_counts import pack_faces
 from terning.rolls.show import may_see, refuse_void, throw_again, with_every_die

@@ -124,10 +124,8 @@ def _as_criteria(service: Service, caller: Caller, state: RoomState, wanted: His
 
 def _scans(criteria: RollFilter, state: RoomState) -> bool:
     """Whether no one index leads straight to the matches."""
-    by_unordered_time = (criteria.since, criteria.until) != (
-        None,
-        None,
-    ) and criteria.after < state.ordered_after
+    is_timed = criteria.since is not None or criteria.until is not None
+    by_unordered_time = is_timed and criteria.after < state.ordered_after
     by_status = criteria.status is not None and (criteria.status != "open" or criteria.player_key is not None)
     return criteria.ref_key is None and (by_unordered_time or by_status or criteria.outsider is not None)
 

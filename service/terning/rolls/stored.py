@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import orjson
-from sqlalchemy import Connection, Row, bindparam, select, update
+from sqlalchemy import BindParameter, Connection, Row, bindparam, select, update
 
 from terning.core.ids import could_be_id
 from terning.core.service import Service
@@ -156,6 +156,7 @@ def hides_name(settings: RollSettings) -> bool:
     return settings.hidden and settings.by == OWNER
 
 
+INDEXES: BindParameter[int] = bindparam("indexes", expanding=True)
 _finish, _reveal = entries.alias("finish"), entries.alias("reveal")
 _ROLLS = (
     select(rolls.c.log_index, entries.c.receipt, entries.c.body, texts.c.text)
@@ -174,7 +175,7 @@ _ROLLS = (
     .outerjoin(_reveal, _reveal.c.log_index == rolls.c.revealed_by)
 )
 _BY_ID = _ROLLS.where(rolls.c.id == bindparam("id"))
-_BY_INDEX = _ROLLS.where(rolls.c.log_index.in_(bindparam("indexes", expanding=True)))
+_BY_INDEX = _ROLLS.where(rolls.c.log_index.in_(INDEXES))
 _BY_SEQ = _ROLLS.where(rolls.c.room == bindparam("room"), rolls.c.seq.in_(bindparam("seqs", expanding=True)))
 # What has happened to a roll since it was made.
 _PROGRESS = Lookup.by(
@@ -187,6 +188,7 @@ _PROGRESS = Lookup.by(
 _STALE = (None,) * 6
 VOIDED_COMMITS = Lookup.by(voided_commits.c.hash, voided_commits.c.hash.label("found"))
 UPDATE_ROLL = update(rolls).where(rolls.c.log_index == bindparam("roll"))
+UPDATE_ROLLS = update(rolls).where(rolls.c.log_index.in_(INDEXES))
 
 
 def find_roll(service: Service, roll_id: str) -> StoredRoll:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
-from sqlalchemy import BindParameter, bindparam, delete, update
+from sqlalchemy import bindparam, delete, update
 
 from terning.core import pricing
 from terning.core.access import find_room, room_to_manage, walk_rooms
@@ -14,15 +14,15 @@ from terning.core.callers import Caller, identify_operator
 from terning.core.idempotency import idempotent
 from terning.core.service import Service
 from terning.db.statements import Need
-from terning.db.tables import chains, face_counts, rolls, room_names, rooms, site_entries, tokens
+from terning.db.tables import chains, face_counts, room_names, rooms, site_entries, tokens
 from terning.errors import GoneError
 from terning.ledger.chains import CHAINS, LOBBY_ROOM, Room, Stage
-from terning.ledger.log import StoredRecord, read_room_entries
+from terning.ledger.log import read_room_entries
 from terning.ledger.transaction import NEXT_NUMBERS, Transaction, Write, now
 from terning.records.entries import LOBBY
 from terning.records.kinds import CloseBody, DeleteBody
 from terning.rolls.filters import RollFilter, count_rolls, take_up_to_size
-from terning.rolls.stored import NO_OUTCOME
+from terning.rolls.stored import INDEXES, NO_OUTCOME, UPDATE_ROLLS
 from terning.rooms.erase import Selection, erase, erase_text
 from terning.rooms.manage import set_room_name
 
@@ -31,15 +31,13 @@ _ROWS_PER_STEP, _SIZE_PER_STEP = 500, 8_000_000
 _DAY_MILLISECONDS = 86_400_000
 _CHUNK = 250
 
-_INDEXES: BindParameter[int] = bindparam("indexes", expanding=True)
-_UPDATE_ROLLS = update(rolls).where(rolls.c.log_index.in_(_INDEXES))
-_DELETE_FACES = delete(face_counts).where(face_counts.c.log_index.in_(_INDEXES))
+_DELETE_FACES = delete(face_counts).where(face_counts.c.log_index.in_(INDEXES))
 _UPDATE_ROOM = update(rooms).where(rooms.c.number == bindparam("room"))
 _REVOKE_ALL = update(tokens).where(
     tokens.c.room == bindparam("of_room"), ~tokens.c.revoked | tokens.c.name.is_not(None)
 )
 _UNLIST = delete(site_entries).where(
-    site_entries.c.site_key == bindparam("site"), site_entries.c.log_index.in_(_INDEXES)
+    site_entries.c.site_key == bindparam("site"), site_entries.c.log_index.in_(INDEXES)
 )
 
 
@@ -87,7 +85,7 @@ def delete_room(service: Service, caller: Caller, room_id: str, idle_since: int 
 
 
 @dataclass(frozen=True)
-class DeleteRoom(Write[StoredRecord]):
+class DeleteRoom(Write[None]):
     """Deletes a room that is closed and has lost its text."""
 
     room: Room
@@ -95,15 +93,12 @@ class DeleteRoom(Write[StoredRecord]):
     def needs(self) -> Iterator[Need]:
         yield from ((CHAINS, self.room.number), (NEXT_NUMBERS, room_names.name))
 
-    def apply(self, transaction: Transaction) -> StoredRecord:
-        record = transaction.append(
-            self.room, DeleteBody(transaction.time, transaction.chain(self.room).last_seq)
-        )
+    def apply(self, transaction: Transaction) -> None:
+        transaction.append(self.room, DeleteBody(transaction.time, transaction.chain(self.room).last_seq))
         transaction.update_chain(self.room, stage=Stage.DELETED)
         transaction.run(_REVOKE_ALL, of_room=self.room.number, revoked=True, name=None)
         transaction.run(_UPDATE_ROOM, room=self.room.number, ref=None, ref_key=None)
         set_room_name(transaction, self.room, None)
-        return record
 
 
 def free_room(service: Service, caller: Caller, room: Room) -> None:
@@ -135,7 +130,7 @@ class FreeRows(Write[None]):
         transaction.chain(self.room, even_deleted=True)  # Raises if a restore has lost the room.
         if self.indexes:
             transaction.run(
-                _UPDATE_ROLLS, indexes=self.indexes, secret_seed=None, notices=None, size=None, **NO_OUTCOME
+                UPDATE_ROLLS, indexes=self.indexes, secret_seed=None, notices=None, size=None, **NO_OUTCOME
             )
             transaction.run(_DELETE_FACES, indexes=self.indexes)
         if self.indexes and self.room.site_key:

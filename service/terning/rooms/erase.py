@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from sqlalchemy import BindParameter, bindparam, update
+from sqlalchemy import update
 
 from terning.core import pricing
 from terning.core.access import find_room, require_site_key, room_to_manage
@@ -17,7 +17,7 @@ from terning.core.grants import Grant
 from terning.core.idempotency import commit_in_steps, idempotent
 from terning.core.service import Service
 from terning.db.statements import Need
-from terning.db.tables import rolls, texts, tokens
+from terning.db.tables import texts, tokens
 from terning.errors import GoneError, InvalidError, NotFoundError
 from terning.ledger.chains import CHAINS, Room
 from terning.ledger.keys import same_name
@@ -26,7 +26,7 @@ from terning.ledger.transaction import NEXT_NUMBERS, NoChange, Transaction, Writ
 from terning.records.kinds import EraseBody
 from terning.rolls.filters import NO_END, RollFilter, count_rolls, match_rolls, read_first
 from terning.rolls.show import price_of_rewriting
-from terning.rolls.stored import StoredRoll, find_roll, mark_changed, needs_of
+from terning.rolls.stored import INDEXES, UPDATE_ROLLS, StoredRoll, find_roll, mark_changed, needs_of
 from terning.rooms.manage import set_room_name
 from terning.rooms.mentions import Traces, search_site
 from terning.rooms.players import read_players
@@ -34,9 +34,7 @@ from terning.rooms.tokens import revoke
 
 _ROWS_PER_STEP = 500
 
-_INDEXES: BindParameter[int] = bindparam("indexes", expanding=True)
-_UPDATE_TEXTS = update(texts).where(texts.c.log_index.in_(_INDEXES))
-_UPDATE_ROLLS = update(rolls).where(rolls.c.log_index.in_(_INDEXES))
+_UPDATE_TEXTS = update(texts).where(texts.c.log_index.in_(INDEXES))
 
 
 class Selection(NamedTuple):
@@ -188,7 +186,7 @@ class EraseText(Write[Erasure]):
             body = EraseBody.of(transaction.time, sorted(roll.seq for roll in self.rolls))
             record, indexes = transaction.append(self.room, body), [roll.log_index for roll in self.rolls]
             transaction.run(_UPDATE_TEXTS, indexes=indexes, text=None, erased_by=record.log_index)
-            transaction.run(_UPDATE_ROLLS, indexes=indexes, player_key=None)
+            transaction.run(UPDATE_ROLLS, indexes=indexes, player_key=None)
         revoke(transaction, self.players, name=None)
         if self.room_name:
             set_room_name(transaction, self.room, None)

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select
 from terning.core import pricing
 from terning.core.access import room_to_manage
 from terning.core.callers import Caller
-from terning.core.grants import Grant, Role, find_grant, read_grants, token_hash
+from terning.core.grants import Grant, Role, read_grants, token_hash
 from terning.core.idempotency import idempotent, without_result
 from terning.core.ids import could_be_id, new_id
 from terning.core.service import Service
@@ -18,8 +18,6 @@ from terning.ledger.chains import Room
 from terning.ledger.keys import same_name
 from terning.rooms.tokens import AddGrant, RevokeGrants, check_may_show, make_token
 
-# Reading a player costs as much as scanning this many rows.
-_ROWS_PER_PLAYER = 5
 _MANAGING = "Managing players"
 _A_PLAYER = select(tokens.c.id).filter_by(room=bindparam("room"), role=Role.PLAYER.value).limit(1)
 
@@ -46,10 +44,10 @@ def create_player(service: Service, caller: Caller, room_id: str, name: str, may
 
 def _find_player(service: Service, _caller: Caller, player_id: str) -> Grant:
     with service.database.read() as connection:
-        grant = find_grant(connection, player_id) if could_be_id(player_id) else None
-    if grant is None or grant.role != Role.PLAYER:
+        found = read_grants(connection, tokens.c.id == player_id) if could_be_id(player_id) else []
+    if not found or found[0].role != Role.PLAYER:
         raise _unknown()
-    return grant
+    return found[0]
 
 
 @idempotent(attrgetter("id"), _find_player)
@@ -66,7 +64,7 @@ def read_players(service: Service, caller: Caller, *of_rooms: Room) -> list[Gran
     in_rooms = tokens.c.room.in_([room.number for room in of_rooms])
     with service.database.read() as connection:
         players = read_grants(connection, in_rooms, tokens.c.role == Role.PLAYER)
-    caller.meter.debit(pricing.of_scanning(_ROWS_PER_PLAYER * len(players)))
+    caller.meter.debit(pricing.of_searching(len(players)))
     return players
 
 

@@ -11,6 +11,7 @@ from terning.core.access import RoomState, find_room
 from terning.core.callers import Caller
 from terning.core.service import Service
 from terning.dice import fit
+from terning.dice.bounds import ways_at_most
 from terning.records.texts import RollText
 from terning.rolls.face_counts import Slots
 from terning.rolls.filters import RollFilter, as_outsider, read_a_text_of_each_player
@@ -64,12 +65,7 @@ def _fit(faces: Slots | None) -> dict[str, Any]:
 def sum_percentile(total: int, dice: int, sides: int) -> float:
     """How many in a hundred would throw less than this with so many fair dice, with half of the ties."""
     if dice <= _MOST_EXACT_DICE:
-        # The ways to throw at most `most`, by inclusion and exclusion of the dice that pass their top face.
-        ways = sum(
-            (-1) ** over * math.comb(dice, over) * math.comb(most - over * sides, dice)
-            for most in (total - 1, total)
-            for over in range((most - dice) // sides + 1)
-        )
+        ways = sum(ways_at_most(most, dice, range(1, sides + 1)) for most in (total - 1, total))
         return float(50 * ways / sides**dice)
     # The normal distribution, with Edgeworth's terms for the sum's kurtosis and for its whole steps.
     variance, normal = dice * (sides**2 - 1) / 12, NormalDist()

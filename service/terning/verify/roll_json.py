@@ -172,7 +172,7 @@ def _signed_fields(checked: CheckedRoll, progress: RollProgress, roll_json: Json
         "ref": settings.ref,
         **{name: getattr(settings, name) for name in _COPIED},
         "held": [position for position, _ in settings.held],
-        "terms": [{"notation": term.notation, "sides": term.sides} for term in terms],
+        "terms": [term.as_json() for term in terms],
         "erased": record.lacks_text,
         "player": text and text.player,
         "label": text and text.label,

@@ -17,8 +17,6 @@ from terning.dice.marks import marked_rounds, modifier_of
 from terning.rolls.show import ShownRoll, get_dice
 from terning.words import Language
 
-_MARKED_PER_POINT = 300
-
 
 def roll_to_mark(caller: Caller, seen: ShownRoll) -> dict[str, Any]:
     """The roll as a client has it, once the marking of its stored dice is paid for."""
@@ -27,7 +25,8 @@ def roll_to_mark(caller: Caller, seen: ShownRoll) -> dict[str, Any]:
     roll: dict[str, Any] = orjson.loads(stored)
     caller.meter.charge(pricing.of_reading(0, len(stored)).points)
     if results := roll["results"]:
-        pay_for_marking(caller, roll["notation"], len(results), sum(len(each["dice"]) for each in results))
+        dice = sum(len(each["dice"]) for each in results)
+        caller.meter.charge(pricing.of_marking(roll["notation"], len(results), dice))
     return roll
 
 
@@ -40,11 +39,6 @@ def roll_to_tell(caller: Caller, seen: ShownRoll) -> dict[str, Any]:
     return roll
 
 
-def pay_for_marking(caller: Caller, notation: str, rounds: int, dice: int) -> None:
-    """A round costs as much as a die for each character of the notation."""
-    caller.meter.charge((dice + rounds * len(notation)) / _MARKED_PER_POINT)
-
-
 def sum_lines(roll: Roll, language: Language) -> Iterator[str]:
     """Each round as a sum, `3 + 4 = 7`, or where it is no plain sum as `2d6*10: [3, 4] = 70`."""
     tree = roll.notation._tree
@@ -52,10 +46,8 @@ def sum_lines(roll: Roll, language: Language) -> Iterator[str]:
     for marked in marked_rounds(tree, roll._each_result()):
         kept = [[die for die in term if "dropped" not in die.marks] for term in marked.terms]
         if modifier is None:
-            title, shown = (
-                f"{roll.notation}: ",
-                " ".join(f"[{', '.join(map(die_text, term))}]" for term in kept),
-            )
+            title = f"{roll.notation}: "
+            shown = " ".join(f"[{', '.join(map(die_text, term))}]" for term in kept)
         else:
             addends = marked.addends + ([modifier] if modifier else [])
             title, shown = "", " + ".join(map(str, addends or [0])).replace("+ -", "- ")

@@ -7,11 +7,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from fractions import Fraction
-from math import comb
 
 import numpy as np
 from numpy.polynomial.polynomial import polypow
 
+from terning.dice.bounds import ways_at_most
 from terning.dice.parser.scanner import (
     COMPARATOR,
     DIE_LETTER,
@@ -201,14 +201,8 @@ def total_is_in_play(dice: DiceTerm, test: Comparison) -> bool:
         return False
     if isinstance(dice.values, tuple):
         return _listed_total_is_in_play(dice, test)
-
-    def at_most(total: int) -> int:
-        # Inclusion and exclusion over the dice that would need more than their sides.
-        spare = total - count * dice.faces[0]
-        terms = range(min(spare // sides, count) + 1)
-        return sum((-1) ** k * comb(count, k) * comb(spare - k * sides + count, count) for k in terms)
-
-    outcomes, under, up_to = pow(sides, count), at_most(test.target - 1), at_most(test.target)
+    outcomes = pow(sides, count)
+    under, up_to = (ways_at_most(total, count, dice.faces) for total in (test.target - 1, test.target))
     ways = zip(test.turns, (under, up_to - under, outcomes - up_to), strict=True)
     return bool(outcomes <= 20 * sum(each for total, each in ways if test.matches(total)) <= 19 * outcomes)
 

@@ -122,7 +122,7 @@ def _plan_dice(dice: DiceTerm) -> Plan:
 
 
 def _counts_at_face_value(dice: DiceTerm) -> bool:
-    return dice.minimum is None and dice.maximum is None and dice.success is None
+    return not dice.clamps and dice.success is None
 
 
 def _plan_sum(faces: Faces, count: int) -> Plan:
