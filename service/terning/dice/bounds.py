@@ -12,25 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from terning.dice import tree
 from terning.dice.limits import EXPLOSION_ALLOWANCE, VALUE_LIMIT
-from terning.dice.tree import (
-    Absolute,
-    Alike,
-    Check,
-    DiceTerm,
-    Extreme,
-    Group,
-    Keep,
-    Negation,
-    Node,
-    Number,
-    Product,
-    Quotient,
-    Rounding,
-    Sum,
-    children,
-    divide,
-)
+from terning.dice.tree import DiceTerm, Node, children, divide
 
 
 class Interval(NamedTuple):
@@ -136,16 +120,16 @@ def _bounds(
 ) -> Interval:
     if isinstance(node, DiceTerm):
         return checked(of_dice(node))
-    if isinstance(node, Number):
+    if isinstance(node, tree.Number):
         return Interval(node.value, node.value)
-    if isinstance(node, Alike):
+    if isinstance(node, tree.Alike):
         return Interval(divide(node.operand.count, node.operand.sides, "ceil"), node.operand.count)
     operands = [_bounds(child, of_dice, checked) for child in children(node)]
     result = operands[0]
-    if isinstance(node, Sum):
+    if isinstance(node, tree.Sum):
         for operand in operands[1:]:
             result = checked(Interval(result.low + operand.low, result.high + operand.high))
-    elif isinstance(node, Product):
+    elif isinstance(node, tree.Product):
         for (symbol, _), operand in zip(node.steps, operands[1:], strict=True):
             result = checked(_times(result, operand) if symbol == "*" else _over(result, operand, "floor"))
     else:
@@ -154,25 +138,26 @@ def _bounds(
 
 
 def _apply(
-    node: Negation | Quotient | Absolute | Extreme | Group | Check, operands: list[Interval]
+    node: tree.Negation | tree.Quotient | tree.Absolute | tree.Extreme | tree.Group | tree.Check,
+    operands: list[Interval],
 ) -> Interval:
     lows, highs = (sorted(ends) for ends in zip(*operands, strict=True))
     low, high = operands[0]
     match node:
-        case Negation():
+        case tree.Negation():
             return Interval(-high, -low)
-        case Quotient():
+        case tree.Quotient():
             return _over(operands[0], operands[1], node.rounding)
-        case Absolute():
+        case tree.Absolute():
             return Interval(max(low, -high, 0), max(high, -low))
-        case Extreme():
+        case tree.Extreme():
             end = 0 if node.function == "min" else -1
             return Interval(lows[end], highs[end])
-        case Group():
+        case tree.Group():
             first = node.selection.drops(len(operands))[0] if node.selection else 0
             kept = slice(first, first + node.kept)
             return Interval(sum(lows[kept]), sum(highs[kept]))
-        case Check():
+        case tree.Check():
             totals = telling_values(operands[0], node.comparison.turns)
             return _span(int(node.comparison.matches(total)) for total in totals)
 
@@ -186,7 +171,7 @@ def _times(left: Interval, right: Interval) -> Interval:
     return _span(a * b if a and b else 0 for a in left for b in right)  # 0 times an open end is 0
 
 
-def _over(dividend: Interval, divisor: Interval, rounding: Rounding) -> Interval:
+def _over(dividend: Interval, divisor: Interval, rounding: tree.Rounding) -> Interval:
     # A divisor this large already gives every finite dividend the quotient that it tends to.
     huge = 4 * VALUE_LIMIT
     ends = [int(min(max(end, -huge), huge)) for end in divisor]
@@ -219,7 +204,7 @@ def _dice_bounds(dice: DiceTerm) -> Interval:
     if dice.success:
         die = _span(dice.score(value) for value in telling_values(die, dice.turns))
     most: float = dice.kept
-    if dice.explosion and dice.grows and not isinstance(dice.selection, Keep):
+    if dice.explosion and dice.grows and not isinstance(dice.selection, tree.Keep):
         most += dice.count if dice.explosion.once else inf
     return _times(Interval(dice.kept, most), die)
 

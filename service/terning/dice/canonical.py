@@ -2,29 +2,9 @@
 
 from enum import IntEnum
 
+from terning.dice import tree
 from terning.dice.bounds import has_constant_count
-from terning.dice.tree import (
-    Absolute,
-    Alike,
-    Check,
-    Comparison,
-    DiceTerm,
-    Explosion,
-    Extreme,
-    Group,
-    Keep,
-    Negation,
-    Node,
-    Number,
-    Product,
-    Quotient,
-    Selection,
-    Sum,
-    children,
-    dice_terms,
-    divides,
-    walk,
-)
+from terning.dice.tree import Comparison, DiceTerm, Node, children, dice_terms, divides, walk
 
 _DIE = "D"  # stands for the letter of a die, which must not be confused with the d of dh, dl and ds
 
@@ -51,7 +31,7 @@ def syntax_version(node: Node) -> int:
     """
     terms = dice_terms(node)
     if any(dice.custom or dice.rolled for dice in terms) or any(
-        isinstance(each, Alike) for each in walk(node)
+        isinstance(each, tree.Alike) for each in walk(node)
     ):
         return 3
     return 2 if any(dice.unique or dice.double or has_constant_count(dice) for dice in terms) else 1
@@ -61,24 +41,24 @@ def _spell(node: Node) -> str:
     match node:
         case DiceTerm():
             return _spell_dice(node)
-        case Number():
+        case tree.Number():
             return str(node.value)
-        case Negation():
+        case tree.Negation():
             return "-" + _operand(node.operand, _Binding.ATOM)
-        case Sum():
+        case tree.Sum():
             return _spell_sum(node)
-        case Product():
+        case tree.Product():
             steps = (symbol + _operand(operand, _Binding.SIGNED) for symbol, operand in node.steps)
             return _operand(node.first, _Binding.SIGNED) + "".join(steps)
-        case Quotient():
+        case tree.Quotient():
             return f"{node.rounding}({_spell_division(node)})"
-        case Absolute() | Alike():
-            return f"{'abs' if isinstance(node, Absolute) else 'alike'}({_spell(node.operand)})"
-        case Extreme():
+        case tree.Absolute() | tree.Alike():
+            return f"{'abs' if isinstance(node, tree.Absolute) else 'alike'}({_spell(node.operand)})"
+        case tree.Extreme():
             return f"{node.function}({','.join(map(_spell, node.operands))})"
-        case Group():
+        case tree.Group():
             return f"{{{','.join(map(_spell, node.members))}}}{_spell_selection(node.selection)}"
-        case Check():
+        case tree.Check():
             total = _spell(node.operand)
             if _binding(node.operand) == _Binding.COMPARISON or _would_count(node.operand):
                 total = f"({total})"
@@ -91,20 +71,20 @@ def spell_comparison(comparison: Comparison) -> str:
 
 def is_count(node: Node) -> bool:
     """Whether the node counts successes, or only adds and subtracts such counts."""
-    if isinstance(node, Sum):
+    if isinstance(node, tree.Sum):
         first, *others = node.operands
         return is_count(first) and all(is_count(_unsigned(other)) for other in others)
     return isinstance(node, DiceTerm) and node.success is not None
 
 
 def _unsigned(node: Node) -> Node:
-    return node.operand if isinstance(node, Negation) else node
+    return node.operand if isinstance(node, tree.Negation) else node
 
 
 def _binding(node: Node) -> _Binding:
-    if isinstance(node, Check) or is_count(node):
+    if isinstance(node, tree.Check) or is_count(node):
         return _Binding.COMPARISON
-    loose = {Sum: _Binding.SUM, Product: _Binding.PRODUCT, Negation: _Binding.SIGNED}
+    loose = {tree.Sum: _Binding.SUM, tree.Product: _Binding.PRODUCT, tree.Negation: _Binding.SIGNED}
     return loose.get(type(node), _Binding.ATOM)
 
 
@@ -112,7 +92,7 @@ def _operand(node: Node, needed: _Binding) -> str:
     return _spell(node) if _binding(node) >= needed else f"({_spell(node)})"
 
 
-def _spell_sum(node: Sum) -> str:
+def _spell_sum(node: tree.Sum) -> str:
     counts = is_count(node)
 
     def addend(operand: Node) -> str:
@@ -120,11 +100,13 @@ def _spell_sum(node: Sum) -> str:
         return _spell(operand) if bare else _operand(operand, _Binding.PRODUCT)
 
     first, *others = node.operands
-    signed = (("-" if isinstance(other, Negation) else "+") + addend(_unsigned(other)) for other in others)
+    signed = (
+        ("-" if isinstance(other, tree.Negation) else "+") + addend(_unsigned(other)) for other in others
+    )
     return addend(first) + "".join(signed)
 
 
-def _spell_division(node: Quotient) -> str:
+def _spell_division(node: tree.Quotient) -> str:
     # A rounding function holds one division, so any other keeps its parentheses.
     needed = _Binding.SIGNED if divides(node.dividend) else _Binding.PRODUCT
     return f"{_operand(node.dividend, needed)}/{_operand(node.divisor, _Binding.SIGNED)}"
@@ -133,11 +115,11 @@ def _spell_division(node: Quotient) -> str:
 def _would_count(total: Node) -> bool:
     """Whether a comparison written straight after `total` could be taken to count dice."""
     last = total
-    while isinstance(last, Sum | Product | Negation):
+    while isinstance(last, tree.Sum | tree.Product | tree.Negation):
         last = children(last)[-1]
     if isinstance(last, DiceTerm):
         return not last.unique and (not last.is_one_plain_die or any(map(is_count, walk(total))))
-    return isinstance(last, Group) and last.kept > 1
+    return isinstance(last, tree.Group) and last.kept > 1
 
 
 def _spell_dice(dice: DiceTerm) -> str:
@@ -182,14 +164,14 @@ def _spell_trigger(trigger: Comparison) -> str:
     return spell_comparison(trigger).removeprefix("" if trigger.target < 0 else "=")
 
 
-def _name_explosion(explosion: Explosion) -> str:
+def _name_explosion(explosion: tree.Explosion) -> str:
     return "!" + "!" * explosion.compound + "p" * explosion.penetrate + "o" * explosion.once
 
 
-def _spell_selection(selection: Selection | None) -> str:
+def _spell_selection(selection: tree.Selection | None) -> str:
     if selection is None:
         return ""
-    if isinstance(selection, Keep):
+    if isinstance(selection, tree.Keep):
         return f"{'kh' if selection.highest else 'kl'}{selection.count}"
     drops = (("dh", selection.highest), ("dl", selection.lowest))
     return "".join(f"{name}{count}" for name, count in drops if count)

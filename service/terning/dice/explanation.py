@@ -1,26 +1,10 @@
 """Saying in plain words what a notation means, so that people can see that it is the roll they meant."""
 
+from terning.dice import tree
 from terning.dice.bounds import bounds
 from terning.dice.notation import Notation
 from terning.dice.parser import parse
-from terning.dice.tree import (
-    Absolute,
-    Alike,
-    Check,
-    Comparison,
-    DiceTerm,
-    Explosion,
-    Extreme,
-    Group,
-    Keep,
-    Negation,
-    Node,
-    Product,
-    Quotient,
-    Selection,
-    Sum,
-    dice_terms,
-)
+from terning.dice.tree import Comparison, DiceTerm, Node, dice_terms
 from terning.words import LANGUAGES, Language, language_code
 
 _COMPARISONS = {">=": "at_least", "<=": "at_most", ">": "above", "<": "below", "=": "equal", "<>": "unequal"}
@@ -34,8 +18,8 @@ def explain(notation: str | Notation, language: str = "en") -> str:
     """
     if language_code(language) not in LANGUAGES:
         raise ValueError(f"The language must be one of {', '.join(LANGUAGES)}.")
-    tree = (parse(notation, strict=False) if isinstance(notation, str) else notation)._tree
-    return _Explanation(LANGUAGES[language_code(language)]).of(tree)
+    root = (parse(notation, strict=False) if isinstance(notation, str) else notation)._tree
+    return _Explanation(LANGUAGES[language_code(language)]).of(root)
 
 
 class _Explanation:
@@ -45,8 +29,8 @@ class _Explanation:
         self._language = language
         self._parts: list[str] = []
 
-    def of(self, tree: Node) -> str:
-        steps = self._sentences(tree)
+    def of(self, root: Node) -> str:
+        steps = self._sentences(root)
         return " ".join([*self._parts, self._say("result", steps=steps)]) if self._parts else steps
 
     def _say(self, key: str, **params: object) -> str:
@@ -69,40 +53,40 @@ class _Explanation:
     def _steps(self, node: Node) -> list[str]:
         match node:
             case DiceTerm():
-                several = node.kept > 1 or (node.grows and not isinstance(node.selection, Keep))
+                several = node.kept > 1 or (node.grows and not isinstance(node.selection, tree.Keep))
                 adding = [self._say("sum")] * (several and node.success is None)
                 return [self._listed(self._clauses(node) + adding, "then")]
-            case Alike():
+            case tree.Alike():
                 return [self._listed([*self._clauses(node.operand), self._say("alike")], "then")]
             case _ if not dice_terms(node):
                 return [self._say("start", value=self._operand(node))]
-            case Sum():
+            case tree.Sum():
                 return self._steps(node.operands[0]) + [self._addition(each) for each in node.operands[1:]]
-            case Product():
+            case tree.Product():
                 return self._steps(node.first) + [
                     self._say("multiply" if symbol == "*" else "floor", value=self._operand(operand))
                     for symbol, operand in node.steps
                 ]
-            case Quotient():
+            case tree.Quotient():
                 return [
                     *self._steps(node.dividend),
                     self._say(node.rounding, value=self._operand(node.divisor)),
                 ]
-            case Negation() | Absolute():
+            case tree.Negation() | tree.Absolute():
                 return [
                     *self._steps(node.operand),
-                    self._say("negate" if isinstance(node, Negation) else "abs"),
+                    self._say("negate" if isinstance(node, tree.Negation) else "abs"),
                 ]
-            case Check():
+            case tree.Check():
                 return [*self._steps(node.operand), self._say("check", shows=self._shows(node.comparison))]
-            case Extreme():
+            case tree.Extreme():
                 return [self._say(node.function, values=self._operands(node.operands))]
-        assert isinstance(node, Group)
+        assert isinstance(node, tree.Group)
         clauses = [self._say("take", values=self._operands(node.members)), *self._selection(node.selection)]
         return [self._listed(clauses + [self._say("sum")] * (node.kept > 1), "then")]
 
     def _addition(self, operand: Node) -> str:
-        if isinstance(operand, Negation):
+        if isinstance(operand, tree.Negation):
             return self._say("subtract", value=self._operand(operand.operand))
         return self._say("add", value=self._operand(operand))
 
@@ -159,15 +143,15 @@ class _Explanation:
         tests = (("count", dice.success), ("double", dice.double), ("failure", dice.failure))
         return clauses + [self._say(key, shows=self._shows(test)) for key, test in tests if test]
 
-    def _explosion(self, explosion: Explosion) -> list[str]:
+    def _explosion(self, explosion: tree.Explosion) -> list[str]:
         key = "compound" if explosion.compound else "explode_once" if explosion.once else "explode"
         clause = self._say(key, shows=self._shows(explosion.trigger))
         return [clause, self._say("penetrate")] if explosion.penetrate else [clause]
 
-    def _selection(self, selection: Selection | None) -> list[str]:
+    def _selection(self, selection: tree.Selection | None) -> list[str]:
         if selection is None:
             return []
-        if isinstance(selection, Keep):
+        if isinstance(selection, tree.Keep):
             return [self._counted("keep_highest" if selection.highest else "keep_lowest", selection.count)]
         drops = (("drop_highest", selection.highest), ("drop_lowest", selection.lowest))
         return [self._counted(key, count) for key, count in drops if count]

@@ -12,26 +12,12 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from terning.dice import tree
 from terning.dice.notation import Notation
 from terning.dice.parser import parse
 from terning.dice.pool import Draw, Layout, Pool, edges_of, select, throw
 from terning.dice.stream import SEED_BYTES, draw_faces, draw_from_each, keystream, stream_key
-from terning.dice.tree import (
-    Absolute,
-    Alike,
-    Check,
-    DiceTerm,
-    Extreme,
-    Group,
-    Negation,
-    Node,
-    Number,
-    Product,
-    Quotient,
-    Sum,
-    dice_terms,
-    divide,
-)
+from terning.dice.tree import DiceTerm, Node, dice_terms, divide
 
 Totals: TypeAlias = NDArray[np.int64]
 
@@ -262,27 +248,27 @@ class _Evaluation:
         match node:
             case DiceTerm():
                 return self._throw(node).totals()
-            case Alike():
+            case tree.Alike():
                 return self._throw(node.operand).most_alike()
-            case Number():
+            case tree.Number():
                 return np.array(node.value, np.int64).repeat(self._rounds)
-            case Sum():
+            case tree.Sum():
                 return reduce(np.add, map(self.totals, node.operands))
-            case Negation():
+            case tree.Negation():
                 return -self.totals(node.operand)
-            case Product():
+            case tree.Product():
                 return self._product(node)
-            case Quotient():
+            case tree.Quotient():
                 return divide(self.totals(node.dividend), self.totals(node.divisor), node.rounding)
-            case Absolute():
+            case tree.Absolute():
                 return np.abs(self.totals(node.operand))
-            case Extreme():
+            case tree.Extreme():
                 return reduce(
                     np.minimum if node.function == "min" else np.maximum, map(self.totals, node.operands)
                 )
-            case Group():
+            case tree.Group():
                 return self._group(node)
-            case Check():
+            case tree.Check():
                 return np.asarray(node.comparison.matches(self.totals(node.operand)), np.int64)
 
     def _throw(self, dice: DiceTerm) -> Pool:
@@ -292,13 +278,13 @@ class _Evaluation:
         self.pools.append(throw(dice, edges, self._draw, self._held[len(self.pools)] if self._held else {}))
         return self.pools[-1]
 
-    def _product(self, node: Product) -> Totals:
+    def _product(self, node: tree.Product) -> Totals:
         totals = self.totals(node.first)
         for symbol, operand in node.steps:
             totals = totals * self.totals(operand) if symbol == "*" else divide(totals, self.totals(operand))
         return totals
 
-    def _group(self, node: Group) -> Totals:
+    def _group(self, node: tree.Group) -> Totals:
         columns, pools = [], []
         for member in node.members:
             first = len(self.pools)

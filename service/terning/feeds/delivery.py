@@ -25,19 +25,9 @@ from gevent.threadpool import ThreadPool
 
 from terning.core.service import Service
 from terning.errors import SetupError, UnavailableError
+from terning.feeds import webhooks
 from terning.feeds.changes import START
-from terning.feeds.webhooks import (
-    LEASE_MILLISECONDS,
-    MAX_RETRY_AFTER_SECONDS,
-    Failure,
-    Lease,
-    ReportDelivery,
-    TakeLease,
-    Webhook,
-    read_active,
-    read_held,
-    secret_of,
-)
+from terning.feeds.webhooks import Failure, Lease, Webhook
 from terning.ledger.keys import Secrets
 from terning.ledger.transaction import now
 
@@ -48,7 +38,7 @@ _BODY_SECONDS, _BODY_BYTES = 0.5, 65_536
 _POLL_SECONDS, _POLL_SECONDS_WITH_NONE = 0.2, 1
 _REPORT_SECONDS = 1
 # A try begins only this soon after a renewal, so that it ends within the lease.
-_LAST_START_SECONDS = LEASE_MILLISECONDS / 1000 - TRY_SECONDS - 1
+_LAST_START_SECONDS = webhooks.LEASE_MILLISECONDS / 1000 - TRY_SECONDS - 1
 # A holder that has caught up stays a little, so that a lively site costs no new lease for each change.
 _LINGER_SECONDS = 1
 # A page of many changes costs little more to read than a page of one.
@@ -132,7 +122,7 @@ class Sender:
     def _read_active(self) -> dict[Webhook, bool]:
         try:
             with self._service.database.read() as connection:
-                return read_active(connection)
+                return webhooks.read_active(connection)
         except (UnavailableError, SetupError):
             pass  # The service's guard logs these.
         except Exception as error:
@@ -143,7 +133,7 @@ class Sender:
         try:
             with suppress(UnavailableError, SetupError):
                 asked_at = time.monotonic()
-                if lease := self._service.writer.commit(TakeLease(site_key, secrets.token_hex(8))):
+                if lease := self._service.writer.commit(webhooks.TakeLease(site_key, secrets.token_hex(8))):
                     _Delivery(self._service, self._read, self._poster, lease, asked_at).run(self._closed)
         finally:
             del self._deliveries[site_key]
@@ -200,7 +190,7 @@ class _Delivery:
             return False
         # Asked before every try, so that none begins after an erasure, a revocation or a takeover.
         with self._service.database.read() as connection:
-            held = read_held(connection, self._lease)
+            held = webhooks.read_held(connection, self._lease)
         if held is None:
             return False
         webhook, retraction = held
@@ -243,7 +233,9 @@ class _Delivery:
 
     def _report(self, *, is_last: bool = False, failure: Failure | None = None) -> bool:
         asked_at, lease = time.monotonic(), self._lease
-        is_held = self._service.writer.commit(ReportDelivery(lease.site_key, lease, is_last, failure))
+        is_held = self._service.writer.commit(
+            webhooks.ReportDelivery(lease.site_key, lease, is_last, failure)
+        )
         self._renewed_at = asked_at
         return is_held
 
@@ -282,7 +274,7 @@ class Poster:
             raise DeliveryError(f"status {status}", status, parse_retry_after(retry_after, time.time()))
 
     def _headers(self, webhook: Webhook, message: Message) -> dict[str, str]:
-        signer = standardwebhooks.Webhook(secret_of(self._derived, webhook.site_key, webhook.salt))
+        signer = standardwebhooks.Webhook(webhooks.secret_of(self._derived, webhook.site_key, webhook.salt))
         sent_at = datetime.now(UTC)
         return {
             "content-type": "application/json",
@@ -303,7 +295,7 @@ def parse_retry_after(header: str, unix_time: float) -> int:
             seconds = date.replace(tzinfo=date.tzinfo or UTC).timestamp() - unix_time
     except (ValueError, OverflowError):
         return 0
-    return math.ceil(min(max(seconds, 0), MAX_RETRY_AFTER_SECONDS))
+    return math.ceil(min(max(seconds, 0), webhooks.MAX_RETRY_AFTER_SECONDS))
 
 
 def _discard_body(response: httpx2.Response) -> None:

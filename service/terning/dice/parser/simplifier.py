@@ -10,28 +10,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from terning.dice import tree
 from terning.dice.bounds import bounds, die_bounds, has_constant_count, stays_exact, telling_values
 from terning.dice.limits import MAX_DICE
 from terning.dice.parser.scanner import FOUNDRY, FOUNDRY_FUNCTIONS, Finding, Scanner
-from terning.dice.tree import (
-    Absolute,
-    Check,
-    Comparison,
-    DiceTerm,
-    Extreme,
-    Group,
-    Negation,
-    Node,
-    Number,
-    Product,
-    Quotient,
-    Sum,
-    children,
-    dice_terms,
-    divide,
-    divides,
-    with_children,
-)
+from terning.dice.tree import Comparison, DiceTerm, Node, children, dice_terms, divide, divides
 
 
 def constant_value(node: Node) -> Fraction | None:
@@ -83,33 +66,33 @@ def call_on_constants(scanner: Scanner, name: str, arguments: tuple[Node, ...], 
 
 def as_node(value: int | Fraction) -> Node:
     if value.denominator > 1:
-        return Product(as_node(value.numerator), (("/", Number(value.denominator)),))
-    return Negation(Number(int(-value))) if value < 0 else Number(int(value))
+        return tree.Product(as_node(value.numerator), (("/", tree.Number(value.denominator)),))
+    return tree.Negation(tree.Number(int(-value))) if value < 0 else tree.Number(int(value))
 
 
 def _value(node: Node) -> Fraction:
-    if isinstance(node, Number):
+    if isinstance(node, tree.Number):
         return Fraction(node.value)
     first, *others = values = [_value(child) for child in children(node)]
     match node:
-        case Negation():
+        case tree.Negation():
             return -first
-        case Sum():
+        case tree.Sum():
             return sum(others, first)
-        case Product():
+        case tree.Product():
             for (symbol, _), value in zip(node.steps, others, strict=True):
                 first = first * value if symbol == "*" else first / value
             return first
-        case Quotient():
+        case tree.Quotient():
             return Fraction(divide(*(first / others[0]).as_integer_ratio(), node.rounding))
-        case Absolute():
+        case tree.Absolute():
             return abs(first)
-        case Extreme():
+        case tree.Extreme():
             return min(values) if node.function == "min" else max(values)
-        case Group():
+        case tree.Group():
             lowest = node.selection.drops(len(values))[0] if node.selection else 0
             return sum(sorted(values)[lowest : lowest + node.kept], Fraction(0))
-    assert isinstance(node, Check)
+    assert isinstance(node, tree.Check)
     return Fraction(node.comparison.matches(first))
 
 
@@ -122,8 +105,8 @@ class _Ratio(NamedTuple):
     denominator: int = 1
 
 
-def translate(tree: Node) -> Node:
-    numerator, denominator = _ratio(tree)
+def translate(root: Node) -> Node:
+    numerator, denominator = _ratio(root)
     if denominator > 1:
         raise FractionError
     return numerator
@@ -134,26 +117,30 @@ def _ratio(node: Node) -> _Ratio:
         return _Ratio(_settle_count(_settle_triggers(node)))
     parts = [_ratio(child) for child in children(node)]
     fractional = divides(node) or any(part.denominator > 1 for part in parts)
-    alone = isinstance(node, Group) and len(parts) == 1
+    alone = isinstance(node, tree.Group) and len(parts) == 1
     if (fractional or alone) and (value := constant_value(node)) is not None:
         return _Ratio(as_node(value.numerator), value.denominator)
     if alone:
         return parts[0]
-    if isinstance(node, Quotient):
+    if isinstance(node, tree.Quotient):
         (top, below_top), (bottom, below_bottom) = parts
         dividend, divisor = _times(top, below_bottom), _times(bottom, below_top)
-        return _Ratio(dividend if divisor == Number(1) else Quotient(node.rounding, dividend, divisor))
+        return _Ratio(
+            dividend if divisor == tree.Number(1) else tree.Quotient(node.rounding, dividend, divisor)
+        )
     if not fractional:
-        return _Ratio(with_children(node, [part.numerator for part in parts]))
-    if isinstance(node, Product):
+        return _Ratio(tree.with_children(node, [part.numerator for part in parts]))
+    if isinstance(node, tree.Product):
         return _product(node, parts)
-    if isinstance(node, Sum | Negation):
+    if isinstance(node, tree.Sum | tree.Negation):
         common = math.lcm(*(part.denominator for part in parts))
-        return _Ratio(with_children(node, [_times(top, common // below) for top, below in parts]), common)
+        return _Ratio(
+            tree.with_children(node, [_times(top, common // below) for top, below in parts]), common
+        )
     raise FractionError
 
 
-def _product(node: Product, parts: list[_Ratio]) -> _Ratio:
+def _product(node: tree.Product, parts: list[_Ratio]) -> _Ratio:
     """The factors that hold dice, times one fraction made of all the rest."""
     factors, scale = [], Fraction(1)
     symbols = ["*", *(symbol for symbol, _ in node.steps)]
@@ -166,16 +153,16 @@ def _product(node: Product, parts: list[_Ratio]) -> _Ratio:
         factor = (Fraction(1) if value is None else value) / denominator
         scale = scale * factor if symbol == "*" else scale / factor
     first, *others = factors
-    product = Product(first, tuple(("*", other) for other in others)) if others else first
+    product = tree.Product(first, tuple(("*", other) for other in others)) if others else first
     return _Ratio(_times(product, scale.numerator), scale.denominator)
 
 
 def _times(node: Node, factor: int) -> Node:
     if factor == 1:
         return node
-    if isinstance(node, Number):
+    if isinstance(node, tree.Number):
         return as_node(node.value * factor)
-    return Product(node, (("*", as_node(factor)),))
+    return tree.Product(node, (("*", as_node(factor)),))
 
 
 def _settle_triggers(dice: DiceTerm) -> DiceTerm:

@@ -10,6 +10,7 @@ This module turns a notation's tree into a plan, which is priced as it is built 
 
 from dataclasses import replace
 
+from terning.dice import tree
 from terning.dice.bounds import fewest
 from terning.dice.notation import Notation
 from terning.dice.parser import parse
@@ -18,20 +19,7 @@ from terning.dice.probability.distribution import TotalSpan
 from terning.dice.probability.faces import Faces, plan_chains
 from terning.dice.probability.plans import Plan
 from terning.dice.probability.presentation import Odds, output_seconds
-from terning.dice.tree import (
-    Absolute,
-    Alike,
-    Check,
-    DiceTerm,
-    Extreme,
-    Group,
-    Negation,
-    Node,
-    Number,
-    Product,
-    Quotient,
-    Sum,
-)
+from terning.dice.tree import DiceTerm, Node
 
 __all__ = ["Odds", "cost", "odds"]
 
@@ -61,29 +49,29 @@ def _plan(node: Node) -> Plan:
     match node:
         case DiceTerm():
             return _plan_rolled(node, node.rolled) if node.rolled else _plan_dice(node)
-        case Alike(dice):
+        case tree.Alike(dice):
             return Faces.thrown(dice).clamped(dice).plan_most_alike(dice.count)
-        case Number():
+        case tree.Number():
             return plans.constant(node.value)
-        case Negation():
+        case tree.Negation():
             return plans.multiply(_plan(node.operand), plans.constant(-1))
-        case Sum():
+        case tree.Sum():
             return plans.add_all(map(_plan, node.operands))
-        case Product():
+        case tree.Product():
             return _plan_product(node)
-        case Quotient():
+        case tree.Quotient():
             return plans.quotient(_plan(node.dividend), _plan(node.divisor), node.rounding)
-        case Absolute():
+        case tree.Absolute():
             return plans.transform(_plan(node.operand), abs, turns=[0])
-        case Extreme():
+        case tree.Extreme():
             return plans.extreme(map(_plan, node.operands), highest=node.function == "max")
-        case Group():
+        case tree.Group():
             return pools.plan_group([_plan(member) for member in node.members], node.selection)
-        case Check(operand, test):
+        case tree.Check(operand, test):
             return plans.transform(_plan(operand), lambda total: int(test.matches(total)), test.turns)
 
 
-def _plan_product(product: Product) -> Plan:
+def _plan_product(product: tree.Product) -> Plan:
     plan = _plan(product.first)
     for symbol, operand in product.steps:
         if symbol == "*":
