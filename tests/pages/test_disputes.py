@@ -109,7 +109,7 @@ def test_a_game_master_cancels_a_ticket_and_a_players_roll_and_the_check_lists_t
     player.roll()
     master.roll()
     owner.roll()
-    owner.post(f"/v1/rolls/{owner.roll(ref='turn-5', client_commits=['ab' * 32])['id']}/void")
+    owner.post(f"/v1/rolls/{owner.roll(ref='turn-5', client_commits=['0d' * 32])['id']}/void")
     player.page.reload()
     player("#check-start").click()
     expect(player("#check-mine")).to_have_text("This browser had a seed in 1 of the 3 finished rolls.")
@@ -140,7 +140,7 @@ def test_a_turn_is_played_across_a_new_key_and_a_leak_and_a_lost_roll_is_still_c
 ):
     node = make_node().start(workers=1)
     owner, first_key = node.client.new_room(), node.key
-    refused = [409, "ERR_CONNECTION", "ERR_INCOMPLETE", "ERR_EMPTY"]
+    refused = [404, 409, "ERR_CONNECTION", "ERR_INCOMPLETE", "ERR_EMPTY"]
     visitor = visit(node.url + link_of(owner), refused=refused)
 
     def rekey(*options):

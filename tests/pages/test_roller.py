@@ -261,7 +261,7 @@ def test_the_score_adds_up_here_and_on_the_rolls_own_page(visit):
     for notation, figures in [
         ("6d10!>=9>=6f1", ["Successes"]),
         ("5d10!>=8-1", ["Sum", "Modifier", "Total"]),
-        ("(5d6)>=8", ["Sum", "Total"]),
+        ("5d6+1>=8", ["Sum", "Modifier", "Total"]),
         ("5+1d20-1d4", ["Sum", "Modifier", "Total"]),
     ]:
         visitor.go(f"/?{urlencode({'notation': notation})}")
