@@ -51,7 +51,7 @@ def test_a_link_asks_unless_it_holds_a_canonical_form(visit, api, path):
     visitor.go(f"{path}?notation=2d6%3E%3D6&rounds=50").page.reload()
     visitor.roll()
     assert recorded(visitor, api) == ("2d6>=6", 50)
-    visitor.page.goto(visitor("#mark-link a").evaluate("link => link.href"))
+    visitor.go(visitor("#mark-link a").evaluate("link => link.pathname"))
     expect(visitor("#comparison-chart")).to_be_visible()
     visitor("#again a").click()
     expect(visitor("#rounds")).to_have_value("50")
