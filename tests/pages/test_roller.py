@@ -171,7 +171,9 @@ def test_the_odds_give_at_least_for_each_total(visit):
     visitor("#notation").fill("2d20kh1")
     expect(visitor("#odds-chart .bar")).to_have_count(20)
     visitor("#odds-table summary").click()
-    expect(visitor("#odds-table tbody tr").nth(10).locator("th, td")).to_have_text(["11", "5.25%", "75%", "30.25%"])
+    expect(visitor("#odds-table tbody tr").nth(10).locator("th, td")).to_have_text(
+        ["11", "5.25%", "75%", "30.25%"]
+    )
 
     with visitor.outage("**/v1/odds*"):
         visitor("#notation").fill("4d6kh3")

@@ -16,7 +16,6 @@ export { plainText, sidesOf, spell } from "../../../client/dice/spelling.js";
 export { sumOf } from "../../../client/dice/total.js";
 export { firstBatch, matches, valuesOf } from "../../../client/dice/triggers.js";
 export { parse } from "../../../client/dice/typed.js";
-export { textOf, VerifierKey } from "../../../client/log/notes.js";
 export * from "../../../client/terning.js";
 
 /**
