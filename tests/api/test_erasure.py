@@ -196,6 +196,7 @@ def test_an_erased_name_is_nowhere_in_the_sqlite_files_while_the_server_runs(mak
     assert NAME not in node.log
 
 
+@pytest.mark.slow
 def test_an_erasure_that_cannot_clear_the_files_says_so_and_can_be_repeated(make_app):
     app = make_app().start()
     owner = app.client.new_room()

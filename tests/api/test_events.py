@@ -124,6 +124,7 @@ def test_shutdown_ends_every_stream_and_does_not_wait(make_node):
         assert [list(listener) for listener in listeners] == [[]] * 20
 
 
+@pytest.mark.slow
 def test_listeners_are_woken_again_after_any_error(make_app):
     owner = make_app().start().client.new_room()
     with Listener(owner, owner.room) as listener:

@@ -19,6 +19,7 @@ from tests.support.two_step import commits
 SPEC = Path(__file__).parents[2] / "openapi.yaml"
 
 
+@pytest.mark.slow
 def test_the_committed_description_is_current_and_valid(sqlite_app):
     assert sqlite_app.run("openapi").stdout == SPEC.read_text(), "run: terning openapi > openapi.yaml"
     committed = yaml.safe_load(SPEC.read_text())

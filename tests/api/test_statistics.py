@@ -238,6 +238,7 @@ def test_a_roll_that_lands_during_a_count_is_counted_once(app, owner, monkeypatc
 
 
 @pytest.mark.only_on("sqlite")
+@pytest.mark.slow
 def test_a_count_throws_no_dice_and_is_kept(app, owner):
     owner.batch(*[{"notation": "1d6", "rounds": 2_000}] * 90)
     statements = []

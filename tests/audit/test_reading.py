@@ -78,6 +78,7 @@ def test_the_first_object_is_held_to_the_grammar(text):
     ],
     ids=lambda text: text[:14],
 )
+@pytest.mark.slow
 def test_no_endless_file_takes_more_than_the_budget(start, part):
     file = Endless(start, map(part.format, count()))
     tracemalloc.start()
@@ -90,6 +91,7 @@ def test_no_endless_file_takes_more_than_the_budget(start, part):
     assert peak < 2 * BUDGET
 
 
+@pytest.mark.slow
 def test_the_real_budget_refuses_an_endless_list_too():
     file = Endless('{"receipt":"","body":null,"text":[', repeat("{}," * 100))
     assert "more JSON in one value" in verify(file, key=KEY).reason

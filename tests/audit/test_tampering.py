@@ -77,6 +77,7 @@ def test_an_honest_export_verifies_and_lists_what_it_cannot_show():
 
 
 @pytest.mark.parametrize("name", ROLLS)
+@pytest.mark.slow
 def test_no_signed_field_or_shown_die_of_a_proof_can_change(name):
     unsigned = UNSIGNED_IN_A_STUB if name == "hidden" else UNSIGNED
     survivors = {place[0] for place, edited in edits(LOG.proof(ROLLS[name])) if not fails(edited)}
@@ -84,6 +85,7 @@ def test_no_signed_field_or_shown_die_of_a_proof_can_change(name):
 
 
 @pytest.mark.parametrize("name", ["ref", "hidden ref", "faces", "waiting", "private reroll"])
+@pytest.mark.slow
 def test_no_field_of_version_2_can_change(name):
     owner = name != "hidden ref"
     proof = MATCH.proof(MATCH_ROLLS[name], owner)

@@ -119,6 +119,7 @@ def test_a_wait_beyond_the_patience_is_not_begun(connect, liar, table):
     assert (raised.value.status, len(liar.requests)) == (429, 1)
 
 
+@pytest.mark.slow
 def test_a_room_is_verified_though_its_points_come_after_the_patience(connect, liar, table):
     table.roll()
     liar.behaviour = at_first(lambda liar, request: Answer({}, 429, {"Retry-After": "1"}))
@@ -215,6 +216,7 @@ OVERSIZED = {
 
 
 @pytest.mark.parametrize(("read", "response"), OVERSIZED.values(), ids=OVERSIZED)
+@pytest.mark.slow
 def test_an_oversized_response_is_refused_and_not_asked_for_again(connect, liar, table, read, response):
     liar.behaviour = response
     with pytest.raises(CheckError, match="larger than any"):
@@ -230,6 +232,7 @@ def test_an_oversized_refusal_keeps_its_status(connect, liar, table):
 
 
 @pytest.mark.parametrize(("start", "filler"), [(b"", b"\n"), (b"", b"{}\n"), (b'{"a":[', b"0," * 99 + b"\n")])
+@pytest.mark.slow
 def test_an_endless_export_fails_early(connect, liar, table, start, filler):
     endless = expanding(start, filler)
     liar.behaviour = lambda liar, request: (endless if "export" in request.path else Liar.honestly)(

@@ -2,6 +2,7 @@ from collections import Counter
 from functools import partial
 from itertools import product
 
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -35,6 +36,7 @@ def test_no_rewrite_of_a_near_miss_joins_digits_or_hides_dice():
 
 @examples(300)
 @given(dice_terms(max_count=6).map(partial(parse, strict=False)), st.integers(1, 12), SEEDS)
+@pytest.mark.slow
 def test_a_dice_term_equals_the_die_by_die_oracle(notation, rounds, seed):
     check_canonical_form(notation)
     check_roll(notation, rounds, seed)
@@ -42,6 +44,7 @@ def test_a_dice_term_equals_the_die_by_die_oracle(notation, rounds, seed):
 
 @examples(100)
 @given(notations(), st.integers(1, 6), SEEDS)
+@pytest.mark.slow
 def test_an_expression_equals_the_die_by_die_oracle(notation, rounds, seed):
     rolled, literal = check_roll(notation, rounds, seed)
 
@@ -65,6 +68,7 @@ def test_an_expression_equals_the_die_by_die_oracle(notation, rounds, seed):
 
 @examples(100)
 @given(notations(max_count=2, max_sides=4))
+@pytest.mark.slow
 def test_totals_lie_within_the_bounds_and_the_canonical_form_parses_back(notation):
     check_canonical_form(notation)
     totals = roll(notation, 300, server_seed=bytes(32)).totals

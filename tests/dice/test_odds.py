@@ -24,6 +24,7 @@ def is_quick(notation):
 
 @examples(400)
 @given(dice_terms(max_count=3, max_sides=5).map(lambda text: parse(text, strict=False)))
+@pytest.mark.slow
 def test_a_dice_term_equals_enumeration(notation):
     assume(is_quick(notation))
     check_odds(notation)
@@ -31,6 +32,7 @@ def test_a_dice_term_equals_enumeration(notation):
 
 @examples(150)
 @given(notations(max_count=2, max_sides=4, depth=1))
+@pytest.mark.slow
 def test_an_expression_equals_enumeration(notation):
     assume(is_quick(notation))
     check_odds(notation)
@@ -41,6 +43,7 @@ def test_an_expression_equals_enumeration(notation):
 @pytest.mark.parametrize(
     ("reroll", "clamp", "count"), [("", "", ""), ("ro5", "min2max4", ""), ("rr2", "", ">=4ds5f1")]
 )
+@pytest.mark.slow
 def test_each_mix_of_modifiers_equals_enumeration(reroll, explosion, clamp, selection, count):
     check_odds(parse(f"3d5{reroll}{explosion}{clamp}{selection} {count}"))
 
@@ -138,6 +141,7 @@ def test_the_json():
 
 
 @pytest.mark.parametrize(("count", "sides"), [(100, 1000), (1000, 100)])
+@pytest.mark.slow
 def test_the_largest_sums_answer_without_their_ways(count, sides):
     answer = odds(f"{count}d{sides}").as_json()
 

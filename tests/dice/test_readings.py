@@ -123,6 +123,7 @@ def test_a_count_is_in_doubt_where_a_test_of_the_total_could_go_either_way():
             assert bool(parse(f"{pool}{symbol}{target}", strict=False).notices) == (1 <= 20 * chance <= 19)
 
 
+@pytest.mark.slow
 def test_every_reading_is_accepted_as_it_stands_and_keeps_the_label():
     parts = [
         ["", "", "/gmr ", "roll "],

@@ -20,6 +20,7 @@ def line_for(canonical):
     return f"{rolled.notation}\t{rolled.digest[:16]}\t{hashlib.sha256(rolled.results_json()).hexdigest()[:8]}"
 
 
+@pytest.mark.slow
 def test_what_release_1_signed_parses_to_itself_and_gives_the_same_dice():
     assert len(FROZEN) == 3000
     assert [line for line in FROZEN if line_for(line.split("\t")[0]) != line] == []

@@ -131,6 +131,7 @@ def test_a_backup_replaces_an_earlier_one_and_nothing_else(source):
     assert "no folder" in source.refusal("backup", "missing/backup.gz")
 
 
+@pytest.mark.slow
 def test_a_restore_owns_up_to_each_lost_write_that_added_no_entry(make_app):
     app = make_app().start()
     site, owner = app.new_site(), app.client.new_room()

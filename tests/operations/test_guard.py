@@ -90,6 +90,7 @@ def test_a_key_that_an_editor_saved_again_still_works(make_app):
     assert app.run("migrate").stdout == first
 
 
+@pytest.mark.slow
 def test_a_running_node_stops_writing_when_its_database_goes_back(new_app, caplog):
     api = new_app.start().client
     api.roll()

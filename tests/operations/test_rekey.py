@@ -21,6 +21,8 @@ from tests.support.programs import eventually, require
 from tests.support.receiver import Receiver
 from tests.support.two_step import finish
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 PLANNED, DROP_OLD, LEAKED = (), ("--drop-old",), ("--leaked",)
 # `terning`, killed as it comes to sync for the nth time, or to rename the pending key file.

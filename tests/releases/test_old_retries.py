@@ -45,11 +45,13 @@ def assert_nothing_is_lost(app, facts):
 
 
 @pytest.mark.parametrize("name", [folder.parent.name for folder in sorted(FOLDERS.glob("*/terning.db"))])
+@pytest.mark.slow
 def test_its_database_opens_and_its_keys_replay(make_app, name):
     assert_nothing_is_lost(opened(make_app, name), facts_of(name))
 
 
 @pytest.mark.parametrize("name", sorted(folder.name for folder in FOLDERS.iterdir()))
+@pytest.mark.slow
 def test_its_backup_restores_and_its_keys_replay(new_app, name):
     new_app.settings |= {
         "signing_key_file": FOLDERS / name / "signing.key",
