@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple, Self, cast
 
 import orjson
@@ -84,8 +84,11 @@ def insert_all(connection: Connection, table: Table, rows: Sequence[Mapping[str,
 def _run_on_sqlite(connection: Connection, step: Statement | Insertion) -> Rows:
     if isinstance(step, Insertion):
         if step.rows:
-            sql = _insert_sql("sqlite", step.table, tuple(step.rows[0]), step.replace)
-            connection.exec_driver_sql(sql, list(step.rows))
+            columns = {name: [row[name] for row in step.rows] for name in step.rows[0]}
+            if not step.replace:  # The driver takes several times as long over a null as over a value.
+                columns = {name: each for name, each in columns.items() if each.count(None) < len(each)}
+            sql = _insert_sql("sqlite", step.table, tuple(columns), step.replace)
+            connection.exec_driver_sql(sql, list(zip(*columns.values(), strict=True)))
         return []
     result = connection.execute(step.clause, step.values)
     return [tuple(row) for row in result] if result.returns_rows else []
@@ -111,12 +114,12 @@ def _compile(clause: Executable, dialect: Dialect, names: tuple[str, ...]) -> SQ
     return cast(SQLCompiler, cast(ClauseElement, clause).compile(dialect=dialect, column_keys=list(names)))
 
 
-@cache
+@lru_cache(maxsize=256)
 def _insert_sql(dialect: str, table: Table, columns: tuple[str, ...], replace: bool) -> str:
     """One statement for any number of rows. SQLAlchemy's own way costs more than signing them."""
     listed = ", ".join(f'"{column}"' for column in columns)
     if dialect == "sqlite":
-        source = f"VALUES ({', '.join(f':{column}' for column in columns)})"
+        source = f"VALUES ({', '.join('?' * len(columns))})"
     else:
         source = f"SELECT {listed} FROM json_populate_recordset(NULL::{table.name}, %s::json)"
     sql = f"INSERT INTO {table.name} ({listed}) {source}"

@@ -55,7 +55,12 @@ class Pool:
         return self.edges[1:] - self.edges[:-1]
 
     def totals(self) -> NDArray[np.int64]:
-        return sum_rounds(self.dice.score(self.values), self.edges, self.dropped)
+        scores = self.dice.score(self.values)
+        if not self.dice.rolled:
+            return _sum_rounds(scores, self.edges[:-1], self.dropped)
+        sums, has_dice = np.zeros(self.sizes.size, np.int64), self.sizes > 0
+        sums[has_dice] = _sum_rounds(scores, self.edges[:-1][has_dice], self.dropped)
+        return sums
 
     def most_alike(self) -> NDArray[np.int64]:
         """For each round, the most dice that show one value. All rounds must have as many dice."""
@@ -83,14 +88,9 @@ class Pool:
         self.dropped = dropped if self.dropped is None else self.dropped | dropped
 
 
-def sum_rounds(values: NDArray[Any], edges: Indices, dropped: Mask | None) -> NDArray[np.int64]:
-    counted, starts = values if dropped is None else values * ~dropped, edges[:-1]
-    has_dice = starts < edges[1:]
-    if np.count_nonzero(has_dice) == starts.size:
-        return np.asarray(np.add.reduceat(counted, starts, dtype=np.int64))
-    sums = np.zeros(starts.size, np.int64)  # `reduceat` would give a round with no dice the next one's first.
-    sums[has_dice] = np.add.reduceat(counted, starts[has_dice], dtype=np.int64)
-    return sums
+def _sum_rounds(values: NDArray[Any], starts: Indices, dropped: Mask | None) -> NDArray[np.int64]:
+    """The sum of each round that begins at one of `starts`. Each must have a die."""
+    return np.add.reduceat(values if dropped is None else values * ~dropped, starts, dtype=np.int64)
 
 
 def _values_of(dice: DiceTerm, faces: Values) -> Values:
@@ -264,7 +264,7 @@ class Layout:
             self.edges = sum((pool.edges for pool in pools[1:]), self.edges)
         self.values: Values = self._merge([pool.values for pool in pools])
         self.dropped = self._merge_masks([pool.dropped for pool in pools])
-        self.sums: list[int] = sum_rounds(self.values, self.edges, self.dropped).tolist()
+        self.sums: list[int] = _sum_rounds(self.values, self.edges[:-1], self.dropped).tolist()
 
     def counted(self) -> Values:
         return self.values if self.dropped is None else self.values[~self.dropped]

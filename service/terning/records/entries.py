@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import Self
 
 from terning.tlog.errors import AuditError
@@ -40,6 +41,7 @@ def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+@lru_cache(maxsize=1024)
 def room_hash(room_id: str) -> str:
     return text_hash(f"terning/v1 room{room_id}")
 

@@ -36,17 +36,15 @@ def pack_faces(roll: Roll) -> bytes:
         if not (pool.dice.unique or pool.dice.custom):
             by_die[2 * pool.dice.sides + pool.dice.fate].append(pool)
     for die, pools in by_die.items():
-        faces, pairs = np.concatenate([pool.faces for pool in pools]), _pairs(pools, roll.rounds)
-        if faces.size <= _FEW_FACES:
-            cells = [(1, face + 1) for face in faces.tolist()]
+        if sum([pool.faces.size for pool in pools]) <= _FEW_FACES:
+            packed += [_pack_cell(1, face + 1, die) for pool in pools for face in pool.faces.tolist()]
         else:
-            counts = np.bincount(faces)
+            counts = np.bincount(np.concatenate([pool.faces for pool in pools]))
             [used] = counts.nonzero()
-            cells = []
             packed.append((counts[used] | used + 1 << 32 | die << 48).astype("<i8").tobytes())
-        if pairs is not None:
-            cells += (len(pairs), 0), (int(np.count_nonzero(pairs[:, 0] == pairs[:, 1])), 1)
-        packed += (_pack_cell(count, slot, die) for count, slot in cells)
+        if (pairs := _pairs(pools, roll.rounds)) is not None:
+            doubles = np.count_nonzero(pairs[:, 0] == pairs[:, 1])
+            packed += _pack_cell(len(pairs), 0, die), _pack_cell(doubles, 1, die)
     return b"".join(packed)
 
 

@@ -1,7 +1,7 @@
 """gunicorn's gevent worker, made fair under load and quick to stop.
 
 All that Terning takes from gunicorn's insides is in this file: `GeventWorker.handle` and `handle_error`,
-the parser's errors, and its request class. So pyproject.toml allows only the minor release that is tested.
+and its parser's errors, request and reader. So pyproject.toml allows only the minor release that is tested.
 """
 
 import signal
@@ -11,16 +11,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import gevent
 from gevent.pool import Pool
 from gevent.server import StreamServer
-from gunicorn.http import errors
+from gunicorn.http import errors, parser
 from gunicorn.http.message import Request
-from gunicorn.http.parser import RequestParser
+from gunicorn.http.unreader import SocketUnreader
 from gunicorn.workers.ggevent import GeventWorker
 from werkzeug.wsgi import ClosingIterator
 
@@ -42,34 +42,39 @@ _SOCKET = "gunicorn.socket"
 _ADDRESS = "terning.peer"
 
 
-def _deadline() -> gevent.Timeout:
-    return gevent.Timeout(SLOW_CLIENT_SECONDS, TimeoutError)
+class _Unreader(SocketUnreader):  # type: ignore[misc]
+    """Reads a connection within a deadline. A request that arrives whole costs no timer."""
+
+    deadline: float | None = None
+
+    def start_deadline(self) -> None:
+        self.deadline = time.monotonic() + SLOW_CLIENT_SECONDS
+
+    def chunk(self, *size: int | None) -> Any:
+        if self.deadline is None:
+            return super().chunk(*size)
+        with gevent.Timeout(max(self.deadline - time.monotonic(), 0), TimeoutError):
+            return super().chunk(*size)
 
 
 class _Request(Request):  # type: ignore[misc]
-    def parse(self, unreader: Any) -> Any:
-        """Read the head, within a limit on its size and a deadline that runs from its first byte."""
-        self.max_buffer_headers = _MAX_HEADER_BYTES
-        unreader.unread(unreader.read())
-        with _deadline():
-            return super().parse(unreader)
+    def parse(self, unreader: _Unreader) -> Any:
+        """Read the head, within a limit on its size. It has one deadline, and the body another."""
+        self.max_buffer_headers, unreader.deadline = _MAX_HEADER_BYTES, None
+        unreader.unread(unreader.read())  # The wait for a first byte is an idle connection's.
+        unreader.start_deadline()
+        rest = super().parse(unreader)
+        unreader.start_deadline()
+        return rest
 
     def parse_request_line(self, line: bytes) -> None:
         """Percent-encode what is not ASCII. curl sends `?player=Åse` as typed, which gunicorn refuses."""
         super().parse_request_line(line if line.isascii() else quote(line, bytes(range(128))).encode())
 
 
-class _Body(NamedTuple):
-    stream: Any
-
-    def read(self, size: int) -> bytes:
-        with _deadline():
-            return bytes(self.stream.read(size))
-
-
 class Worker(GeventWorker):  # type: ignore[misc]
     def run(self) -> None:
-        RequestParser.mesg_class = _Request
+        parser.RequestParser.mesg_class, parser.SocketUnreader = _Request, _Unreader
         self._application: Any = self.wsgi
         self.wsgi: Any = self._begin_request
         self._under_way: set[socket.socket] = set()
@@ -149,7 +154,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
         client = environ[_SOCKET]
         self._under_way.add(client)
         client.settimeout(SLOW_CLIENT_SECONDS)
-        environ["wsgi.input"], environ[_ADDRESS] = _Body(environ["wsgi.input"]), payer(environ["REMOTE_ADDR"])
+        environ[_ADDRESS] = payer(environ["REMOTE_ADDR"])
         # Lets other connections in. One whose next request is always there would otherwise never yield.
         gevent.sleep(0)
         body = self._application(environ, start_response)
