@@ -1,5 +1,5 @@
-"""A chat bot's core, which answers each line read. Usage: python bot.py SERVER_URL VERIFIER_KEY en|da"""
-
+# A chat bot's core, which answers each line read. Usage: python bot.py SERVER_URL PUBLIC_KEY en|da|nb
+import re
 import sys
 
 from terning.client import ApiError, NotationError, Terning, escape, line
@@ -13,17 +13,17 @@ bot = chat.with_token(room["owner_token"])  # The game master needs this token t
 def reply(player: str, texts: list[str], hidden: bool = False) -> str:
     try:
         rolls = bot.batch(room["id"], [{"notation": t, "player": player, "hidden": hidden} for t in texts])
-    except NotationError as error:
-        if error.code == "secret_command":
-            return reply(player, texts, hidden=True)
-        if len(texts) == 1 and isinstance(parts := error.params.get("rolls"), list) and parts:
-            return reply(player, parts, hidden)
+    except (NotationError, ApiError) as error:
+        match error:
+            case NotationError(code="secret_command"):
+                return reply(player, texts, hidden=True)
+            case NotationError(params={"rolls": list(parts)}) if parts and len(texts) == 1:
+                return reply(player, parts, hidden)
         choices = [f"«{'; '.join([each.notation] * (each.rounds or 1))}»?" for each in error.readings]
-        return escape(" ".join([error.detail, *choices])[:900], "markdown")
-    except ApiError as error:
-        return escape(str(error), "markdown")
-    return "\n".join(line(chat.get_roll(roll["id"]), "markdown", language=language) for roll in rolls)
+        return escape(" ".join([str(error), *choices])[:900], "markdown")
+    text = "\n".join(line(chat.get_roll(roll["id"]), "markdown", language=language) for roll in rolls)
+    return text if len(text) <= 2000 else (rolls[0] if len(rolls) == 1 else room)["url"]  # A chat's limit.
 
 
-for typed in sys.stdin:
-    print(reply("Anna", typed.strip("; \n").split(";")), flush=True)
+for typed in sys.stdin:  # A ; begins another roll only if dice follow, so a label may hold one.
+    print(reply("Anna", re.split(r"(?i);+(?=[^;#\]]*\b\d*[dt][\d%f])", typed.strip("; \n"))), flush=True)

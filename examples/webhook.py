@@ -1,6 +1,6 @@
 """Hear of every roll in a site's rooms. Needs the `standardwebhooks` package.
 
-Usage: WEBHOOK_SECRET=whsec_... python webhook.py SERVER_URL VERIFIER_KEY PORT
+Usage: WEBHOOK_SECRET=whsec_... python webhook.py SERVER_URL PUBLIC_KEY PORT
 The operator gets the secret from `terning keys webhook ID URL`.
 """
 

@@ -1,4 +1,4 @@
-// One Yatzy turn that nobody can rig. Usage: node yatzy.mjs SERVER_URL VERIFIER_KEY
+// One Yatzy turn that nobody can rig. Usage: node yatzy.mjs SERVER_URL PUBLIC_KEY
 import { commitTo, newSeed, Terning } from "../clients/js/terning.js"; // Once installed: "terning-client".
 
 const [server, key] = process.argv.slice(2);

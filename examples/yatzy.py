@@ -1,4 +1,4 @@
-"""One Yatzy turn that nobody can rig. Usage: python yatzy.py SERVER_URL VERIFIER_KEY"""
+"""One Yatzy turn that nobody can rig. Usage: python yatzy.py SERVER_URL PUBLIC_KEY"""
 
 import sys
 from statistics import mode

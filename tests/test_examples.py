@@ -51,6 +51,10 @@ def test_a_checked_yatzy_turn_takes_under_30_lines(sqlite_server, name):
             {
                 "/r 1d20+5>=15": [r"Anna: 1d20\+5\\>=15 → \d+ → \*\*\d+, (success|failure)\*\* LINK"],
                 "1d20 # hit; 2d6 # harm": ["Anna, hit: 1d20 → .* LINK", "Anna, harm: 2d6 → .* LINK"],
+                "1d20 # hit; DC 15 ;)": [r"Anna, hit; DC 15 ;\): 1d20 → .* LINK"],
+                "1d8[fire; cold]+1d4;; d6;": ["Anna, fire; cold: 1d8.1d4 → .* LINK", "Anna: 1d6 → .* LINK"],
+                "1000d6": [r"http://\S+/r/[\w-]+"],
+                ";".join(["d6"] * 30): [r"http://\S+/rooms/[\w-]+"],
                 "1d4, 1d6": ["Anna: 1d4 → .* LINK", "Anna: 1d6 → .* LINK"],
                 "1d97; /gmroll 1d97 # ambush": [r"\*\*Only the game master sees [a-z .]*\*\* LINK"] * 2,
                 "1d6 # @everyone **x**": [r"Anna, @\u200beveryone \\\*\\\*x\\\*\\\*: 1d6 → .* LINK"],
@@ -121,9 +125,11 @@ def test_the_webhook_receiver_hears_of_a_roll_and_refuses_a_stranger(sqlite_serv
 @pytest.mark.parametrize("page", ["docs/python.md", "docs/integration.md"])
 def test_the_python_in_a_guide_rolls(sqlite_server, page, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
-    site_key = invoke(sqlite_server, "keys", "create", "guide").stdout.strip()
-    names = {"server": sqlite_server.url, "key": sqlite_server.key, "site_key": site_key}
-    exec(code_in(page, "python").replace("https://dice.example", sqlite_server.url), names)
+    names = {}
+    exec(
+        re.sub("https://dice.example|http://localhost:8000", sqlite_server.url, code_in(page, "python")),
+        names,
+    )
     assert names["roll"]["status"] == "done"
 
 
