@@ -35,8 +35,9 @@ def roll_json(roll: ShownRoll, base_url: str) -> dict[str, Any]:
         "erased": roll.erased,
         "url": f"{base_url}/r/{roll.id}",
         "records": [record_json(record) for record in roll.records],
-        **if_set(seeds=[record_json(record) for record in roll.seeds]),
     }
+    if roll.seeds:
+        shown["seeds"] = [record_json(record) for record in roll.seeds]
     if isinstance(roll, Stub):
         shown.update(hidden=True, created_at=roll.created_at, omitted="hidden")
         return shown | if_set(ref=roll.ref)
@@ -75,7 +76,7 @@ def _dice_json(roll: StoredRoll) -> dict[str, Any]:
         }
     if roll.outcome.results is None:
         return {"summary": roll.outcome.summary, "omitted": "size"}
-    names = if_set(landed=roll.bands and landed(roll.bands, roll.outcome.read_totals()))
+    names = {"landed": landed(roll.bands, roll.outcome.read_totals())} if roll.bands else {}
     return {"summary": roll.outcome.summary, "results": orjson.Fragment(roll.outcome.results), **names}
 
 
@@ -102,8 +103,9 @@ def share_url(
 ) -> str:
     """A link to the settings and nothing else: no result, id, player or seed."""
     link = f"{base_url}/?{_setup_query(notation, rounds, max_throws)}"
-    names = if_set(faces=faces, bands=bands and list(map(spell_band, bands)))
-    return f"{link}&{urlencode(names, doseq=True)}" if names else link
+    if faces or bands:
+        link += "&" + urlencode({"faces": faces or (), "bands": [*map(spell_band, bands or ())]}, doseq=True)
+    return link
 
 
 def if_it_opens(url: str) -> str | None:

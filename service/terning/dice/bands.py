@@ -75,9 +75,9 @@ def landed(bands: Sequence[Band], totals: Iterable[int]) -> list[str | None]:
     return [name if low <= total <= high else None for total, (low, high, name) in nearest]
 
 
-def size_of_landed(bands: Iterable[Band] | None, rounds: int) -> int:
+def size_of_landed(bands: Sequence[Band] | None, rounds: int) -> int:
     """The most bytes that `landed` can take as JSON. It does not depend on the dice, which may be hidden."""
-    return rounds * max((len(orjson.dumps(band["name"])) + 1 for band in bands or ()), default=0)
+    return rounds * max(len(orjson.dumps(band["name"])) + 1 for band in bands) if bands else 0
 
 
 def first_uncovered(spans: Sequence[Span], notation: Notation, odds: Odds | None = None) -> int | None:

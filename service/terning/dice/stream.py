@@ -26,7 +26,7 @@ def client_commit(seed: bytes) -> str:
 
 
 def stream_key(server_seed: bytes, client_seeds: Sequence[bytes]) -> bytes:
-    if any(len(seed) != SEED_BYTES for seed in (server_seed, *client_seeds)):
+    if {len(server_seed), *map(len, client_seeds)} != {SEED_BYTES}:
         raise ValueError(f"A seed must be {SEED_BYTES} bytes.")
     return hmac.digest(server_seed, b"terning/v1 key" + b"".join(client_seeds), "sha256")
 

@@ -142,12 +142,16 @@ def _or_null(rule: FieldRule) -> FieldRule:
 
 def fields_version(cls: type, as_fields: Callable[[], Container[str]]) -> int:
     """The highest version that a dataclass's fields declare, of those that `as_fields` gives."""
-    return max((version for name, version in _later_fields(cls) if name in as_fields()), default=BASE_VERSION)
+    for version, name in _later_fields(cls):
+        if name in as_fields():
+            return version
+    return BASE_VERSION
 
 
 @cache
-def _later_fields(cls: type) -> list[tuple[str, int]]:
-    return [(name, rule.version) for name, rule in rules_of(cls).items() if rule.version > BASE_VERSION]
+def _later_fields(cls: type) -> list[tuple[int, str]]:
+    later = [(rule.version, name) for name, rule in rules_of(cls).items() if rule.version > BASE_VERSION]
+    return sorted(later, reverse=True)
 
 
 def check_fields(cls: type, value: object, *, allow_others: bool = False) -> Mapping[str, Any]:

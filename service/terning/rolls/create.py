@@ -3,9 +3,8 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import orjson
 from sqlalchemy import bindparam, select
@@ -47,6 +46,9 @@ from terning.rolls.stored import (
     read_rolls_at,
 )
 
+T = TypeVar("T")
+U = TypeVar("U")
+
 MAX_LABEL = 200
 MAX_NAME = 80
 
@@ -57,8 +59,7 @@ _REFS, _SUCCESSORS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class RollRequest:
+class RollRequest(NamedTuple):
     notation: dice.Notation
     rounds: int = 1
     label: str | None = None
@@ -72,8 +73,7 @@ class RollRequest:
     client_commits: Sequence[str] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class RerollRequest:
+class RerollRequest(NamedTuple):
     hold: Sequence[int] = ()
     label: str | None = None
     ref: str | None = None
@@ -184,10 +184,7 @@ def create_rolls(
     """
     room = room_to_write_in(service, room_id)
     by = _authorize(service, caller, room)
-    new_rolls = []
-    for item, request in enumerate(requests):
-        with _at_item(item):
-            new_rolls.append(_begin_turn(caller, room, by, request))
+    new_rolls = _for_each(requests, lambda request: _begin_turn(caller, room, by, request))
     check_coverage()
     return _pay_and_throw(service, caller, room, new_rolls)
 
@@ -314,28 +311,35 @@ class AddRolls(Write[list[StoredRoll]]):
                 yield from needs_of(roll.parent)
             if roll.parent and not self.room.is_lobby:
                 yield _SUCCESSORS, roll.parent.log_index
-            yield from ((VOIDED_COMMITS, bytes.fromhex(commit)) for commit in roll.client_commits)
+            for commit in roll.client_commits:
+                yield VOIDED_COMMITS, bytes.fromhex(commit)
 
     def apply(self, transaction: Transaction) -> list[StoredRoll]:
         stage = transaction.chain(self.room).stage
-        refs = []
-        for item, roll in enumerate(self.new_rolls):
-            with _at_item(item):
-                refs.append(self._take_ref(transaction, roll))
-                _refuse_voided_commits(transaction, roll)
+        refs = _for_each(self.new_rolls, lambda roll: self._admit(transaction, roll))
         if stage != Stage.OPEN:
             raise ConflictError("The room is closed, and takes no more rolls.")
         return [self._add(transaction, roll, ref) for roll, ref in zip(self.new_rolls, refs, strict=True)]
 
-    def _take_ref(self, transaction: Transaction, roll: NewRoll) -> bytes | None:
-        if roll.settings.ref is None:
-            return None
-        key = ref_key(self.room.id, roll.settings.ref)
+    def _admit(self, transaction: Transaction, roll: NewRoll) -> bytes | None:
+        """Raise if the roll's ref is taken, or a commit of its was voided. Returns the key of any ref."""
+        key = self._take_ref(transaction, roll.settings.ref, roll.id) if roll.settings.ref else None
+        for commit in roll.client_commits:
+            if transaction.find(VOIDED_COMMITS, bytes.fromhex(commit)):
+                raise ConflictError(
+                    "A void roll had one of these commits, so its seed may be known. "
+                    "Every party needs a new seed.",
+                    field="client_commits",
+                )
+        return key
+
+    def _take_ref(self, transaction: Transaction, ref: str, roll_id: str) -> bytes:
+        key = ref_key(self.room.id, ref)
         if taken := transaction.find(_REFS, key):
             raise ConflictError(
                 f"The room has a roll with this ref already, {taken[0]}.", field="ref", roll=taken[0]
             )
-        transaction.note(_REFS, key, roll.id)
+        transaction.note(_REFS, key, roll_id)
         return key
 
     def _take_parent(self, transaction: Transaction, parent: StoredRoll, roll_id: str) -> None:
@@ -393,22 +397,16 @@ class AddRolls(Write[list[StoredRoll]]):
         )
 
 
-@contextmanager
-def _at_item(item: int) -> Iterator[None]:
-    """Name this roll of a batch in any refusal."""
+def _for_each(rolls: Sequence[T], check: Callable[[T], U]) -> list[U]:
+    """What the check gives for each roll of a batch. A refusal names the one at fault."""
+    results: list[U] = []
     try:
-        yield
+        for roll in rolls:
+            results.append(check(roll))
     except RefusalError as refusal:
-        refusal.item = item
+        refusal.item = len(results)
         raise
-
-
-def _refuse_voided_commits(transaction: Transaction, roll: NewRoll) -> None:
-    if any(transaction.find(VOIDED_COMMITS, bytes.fromhex(commit)) for commit in roll.client_commits):
-        raise ConflictError(
-            "A void roll had one of these commits, so its seed may be known. Every party needs a new seed.",
-            field="client_commits",
-        )
+    return results
 
 
 def _label_in(notation: dice.Notation) -> str | None:

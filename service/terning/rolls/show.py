@@ -1,7 +1,6 @@
 """One roll as its reader may see it: alone, in the log, or as bare dice. `redact` is the one gate."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from terning import dice
@@ -141,4 +140,4 @@ def with_results(roll: StoredRoll) -> StoredRoll:
     """The roll with every die, thrown again if they were too many to store."""
     if roll.outcome is None or roll.outcome.results is not None:
         return roll
-    return replace(roll, outcome=roll.outcome._replace(results=throw_again(roll).results_json()))
+    return roll._replace(outcome=roll.outcome._replace(results=throw_again(roll).results_json()))

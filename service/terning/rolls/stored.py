@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import orjson
@@ -68,8 +67,7 @@ class Outcome(NamedTuple):
         return totals
 
 
-@dataclass(frozen=True, slots=True)
-class StoredRoll:
+class StoredRoll(NamedTuple):
     """A roll with nothing withheld, except an open roll's seed. `body` and `text` are those of `first`."""
 
     room: Room
@@ -148,7 +146,7 @@ class StoredRoll:
     @property
     def records(self) -> list[StoredRecord]:
         """All but the seeds, oldest first."""
-        return sorted(record for record in (self.first, self.finish, self.void, self.reveal) if record)
+        return sorted(filter(None, (self.first, self.finish, self.void, self.reveal)))
 
 
 def hides_name(settings: RollSettings) -> bool:

@@ -3,7 +3,7 @@ or a void.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import attrgetter
 
 import orjson
@@ -114,7 +114,7 @@ class AddSeed(Write[StoredRoll]):
         seeds = [*roll.seeds, transaction.append(roll.room, body, seq=roll.seq, hidden=roll.hidden)]
         seeded_by = orjson.dumps([seed.log_index for seed in seeds]).decode()
         transaction.run(UPDATE_ROLL, roll=roll.log_index, seeded_by=seeded_by)
-        return replace(roll, seeds=seeds)
+        return roll._replace(seeds=seeds)
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ class FinishRoll(Write[StoredRoll]):
         transaction.run(
             UPDATE_ROLL, roll=roll.log_index, finished_by=record.log_index, secret_seed=None, **dice.columns
         )
-        return replace(roll, finish=record, outcome=dice.outcome)
+        return roll._replace(finish=record, outcome=dice.outcome)
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,7 @@ class VoidRoll(Write[StoredRoll]):
             if not transaction.find(VOIDED_COMMITS, commit):
                 transaction.note(VOIDED_COMMITS, commit, commit)
                 transaction.insert(voided_commits, {"hash": commit})
-        return replace(roll, void=record)
+        return roll._replace(void=record)
 
 
 def _commit_of(seed: str) -> str:

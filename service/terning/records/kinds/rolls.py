@@ -55,7 +55,11 @@ class RollSettings:
 
     def as_fields(self) -> dict[str, Any]:
         """The settings as they are signed, with `ref` and `private` left out while unset."""
-        return {name: value for name, value in vars(self).items() if value or name not in ("ref", "private")}
+        fields = vars(self).copy()
+        for name in ("ref", "private"):
+            if not fields[name]:
+                del fields[name]
+        return fields
 
     def roll(self, server_seed: bytes | None = None, client_seeds: Sequence[bytes] = ()) -> dice.Roll:
         held = [(position, face) for position, face in self.held]
@@ -115,8 +119,9 @@ class FirstBody(Body):
         return max(super().version, self.settings.parsed._syntax_version)
 
     def as_fields(self) -> dict[str, Any]:
-        own = {name: value for name, value in vars(self).items() if name != "settings"}
-        return {"id": self.id, "time": self.time} | self.settings.as_fields() | own
+        fields = {"id": self.id, "time": self.time, **self.settings.as_fields(), **vars(self)}
+        del fields["settings"]
+        return fields
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
