@@ -14,7 +14,7 @@ export function fromHex(hex) {
 }
 
 /**
- * Null unless the text is base64 in its one standard spelling, so that no character can change unnoticed.
+ * Decodes base64. Any but its one standard spelling gives null, so that no character can change unnoticed.
  * @param {string} text
  */
 export function fromBase64(text) {
@@ -26,7 +26,7 @@ export function fromBase64(text) {
 }
 
 /**
- * Strings are taken as UTF-8.
+ * The parts as one run of bytes. Strings are taken as UTF-8.
  * @param {(string | Bytes)[]} parts
  */
 export function join(...parts) {

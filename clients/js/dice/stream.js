@@ -4,9 +4,11 @@ import { fromHex, join, randomHex, sha256 } from "../bytes.js";
 
 const WORDS = 2 ** 32;
 const AES_BLOCK = 16;
-const FIRST_READ = 256;
+const FIRST_READ = 64;
 // The most that `getRandomValues` gives at once.
 const LARGEST_READ = 65_536;
+const HMAC = { name: "HMAC", hash: "SHA-256" };
+const NO_WORDS = new DataView(new ArrayBuffer(0));
 
 export const newSeed = () => randomHex(32);
 
@@ -26,7 +28,7 @@ export class FaceStream {
   /** @type {number[]} Every face so far, in the order drawn. */
   drawn = [];
   #read;
-  #words = new DataView(new ArrayBuffer(0));
+  #words = NO_WORDS;
   #at = 0;
 
   /** @param {(length: number) => Promise<ArrayBuffer>} read Gives the next bytes, in whole AES blocks. */
@@ -39,21 +41,21 @@ export class FaceStream {
   }
 
   /**
+   * The AES-CTR keystream under the HMAC of the players' seeds, keyed with the server's.
    * @param {string} serverSeed
    * @param {readonly string[]} clientSeeds
    */
   static async ofSeeds(serverSeed, clientSeeds) {
     const { subtle } = crypto;
-    const hmac = { name: "HMAC", hash: "SHA-256" };
-    const signer = await subtle.importKey("raw", seedBytes(serverSeed), hmac, false, ["sign"]);
-    const secret = await subtle.sign(hmac, signer, join("terning/v1 key", ...clientSeeds.map(seedBytes)));
+    const signer = await subtle.importKey("raw", seedBytes(serverSeed), HMAC, false, ["sign"]);
+    const secret = await subtle.sign("HMAC", signer, join("terning/v1 key", ...clientSeeds.map(seedBytes)));
     const key = await subtle.importKey("raw", secret, "AES-CTR", false, ["encrypt"]);
     let blocks = 0;
     return new FaceStream((length) => {
       const counter = new Uint8Array(AES_BLOCK);
       new DataView(counter.buffer).setUint32(AES_BLOCK - 4, blocks);
       blocks += length / AES_BLOCK;
-      return subtle.encrypt({ name: "AES-CTR", counter, length: 64 }, key, new Uint8Array(length));
+      return subtle.encrypt({ name: "AES-CTR", counter, length: 128 }, key, new Uint8Array(length));
     });
   }
 

@@ -13,10 +13,12 @@ const SMALL_ORDER_YS = [0n, 1n, PRIME - 1n, ORDER_8_Y, PRIME - ORDER_8_Y];
 
 /**
  * Whether a point has small order or is not canonical. Implementations of WebCrypto differ on those.
- * @param {Bytes} point
+ * @param {Bytes} point Its first 32 bytes, little-endian.
  */
 function isWeak(point) {
-  const y = BigInt.asUintN(255, BigInt(`0x0${toHex(point.slice().reverse())}`));
+  const view = new DataView(point.buffer, point.byteOffset, 32);
+  const whole = [24, 16, 8, 0].reduce((high, at) => (high << 64n) | view.getBigUint64(at, true), 0n);
+  const y = BigInt.asUintN(255, whole);
   return y >= PRIME || SMALL_ORDER_YS.includes(y);
 }
 
@@ -72,18 +74,20 @@ export class VerifierKey {
     const text = textOf(note);
     const lines = note.slice(text.length + 1).split("\n");
     ensure(text && lines.pop() === "" && lines.length, "format", "it is not a signed note");
-    const ours = lines.flatMap((line) => {
-      const [, name, encoded = ""] = SIGNATURE_LINE.exec(line) ?? [];
-      const signature = fromBase64(encoded);
-      ensure(signature && signature.length > 4, "format", "a signature line is malformed");
-      return name === this.origin && toHex(signature.slice(0, 4)) === this.id ? [signature.slice(4)] : [];
-    });
-    if (!ours.length)
-      throw new CheckError("other_key", `it is not signed by the key ${this.origin}+${this.id}`);
-    const valid = await crypto.subtle.verify("Ed25519", this.publicKey, ours[0], join(text));
-    ensure(valid && !isWeak(ours[0].slice(0, 32)), "signature", "its signature is not valid");
+    const ours = lines.map(readSignature).find(({ name, id }) => name === this.origin && id === this.id);
+    if (!ours) throw new CheckError("other_key", `it is not signed by the key ${this.origin}+${this.id}`);
+    const valid = await crypto.subtle.verify("Ed25519", this.publicKey, ours.signature, join(text));
+    ensure(valid && !isWeak(ours.signature), "signature", "its signature is not valid");
     return text;
   }
+}
+
+/** @param {string} line */
+function readSignature(line) {
+  const [, name, encoded = ""] = SIGNATURE_LINE.exec(line) ?? [];
+  const bytes = fromBase64(encoded);
+  ensure(bytes && bytes.length > 4, "format", "a signature line is malformed");
+  return { name, id: toHex(bytes.subarray(0, 4)), signature: bytes.subarray(4) };
 }
 
 /**

@@ -7,10 +7,10 @@ import { ensure } from "../errors.js";
 
 /** @typedef {{size: number, root: string}} Checkpoint */
 
-const [LEAF, NODE] = [Uint8Array.of(0), Uint8Array.of(1)];
+const [LEAF, NODE] = ["\x00", "\x01"];
 
 /** @param {string} entry */
-export const leafHash = (entry) => sha256(LEAF, entry);
+export const leafHash = (entry) => sha256(LEAF + entry);
 
 /** @param {unknown} encoded */
 function readHash(encoded) {

@@ -65,8 +65,17 @@ export function readEntry(text) {
   const [, version, origin, index, room, kind, hidden, seq, prev, body, ref] = ENTRY.exec(text) ?? [];
   const isEntry = (version === "1") === !ref && Object.hasOwn(BODIES, kind);
   ensure(isEntry, "format", "its receipt is not an entry of the log");
-  const numbers = { index: Number(index), seq: Number(seq) };
-  return { origin, room, kind, hidden: hidden === "1", prev, body, ref: ref ?? ZEROS, ...numbers };
+  return {
+    origin,
+    index: Number(index),
+    room,
+    kind,
+    hidden: hidden === "1",
+    seq: Number(seq),
+    prev,
+    body,
+    ref: ref ?? ZEROS,
+  };
 }
 
 /** @param {string} text */

@@ -90,6 +90,7 @@ export class ExportChain {
   }
 
   /**
+   * Checks the seal, and the rules that need the whole history.
    * @param {any} line The export's last.
    * @param {readonly string[]} [commits] A player's own.
    */

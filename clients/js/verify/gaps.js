@@ -67,7 +67,8 @@ export class Gaps {
   }
 
   /**
-   * A commit is the player's own only the first time, since anyone can copy it once its seed is out.
+   * Counts a roll by its players' seeds, and by whether one is this player's own.
+   * A commit is their own only the first time, since anyone can copy it once its seed is out.
    * @type {(seq: number, commits: string[], finished: boolean) => void}
    */
   addSeeds(seq, commits, finished) {

@@ -5,6 +5,8 @@
 import { CheckError, ensure } from "../errors.js";
 
 const STRINGS = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+// Up to a string's closing quote, or to the end of the text, short of a backslash that stands last in it.
+const INSIDE_STRING = /[^"\\]*(?:\\.[^"\\]*)*/sy;
 const CHUNK = 1 << 16;
 // In characters. The longest honest value is a million rerolled dice, indented.
 const MAX_VALUE = 200_000_000;
@@ -20,7 +22,7 @@ const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, COMMA] = [...'"\
 );
 
 /**
- * Refuses a repeated field, since a person might read one value while the other is checked.
+ * Parses JSON, and refuses a repeated field, since a person might read one value while the other is checked.
  * @param {string} text
  * @returns {any}
  */
@@ -64,9 +66,10 @@ export class JsonScale {
 function countFields(value, depth) {
   if (!value || typeof value !== "object") return 0;
   ensure(depth < MAX_DEPTH, "format", "its JSON is nested too deeply");
-  const members = Object.values(value);
-  const own = Array.isArray(value) ? 0 : members.length;
-  return members.reduce((count, member) => count + countFields(member, depth + 1), own);
+  const members = Array.isArray(value) ? value : Object.values(value);
+  let count = Array.isArray(value) ? 0 : members.length;
+  for (const member of members) count += countFields(member, depth + 1);
+  return count;
 }
 
 /**
@@ -115,6 +118,13 @@ export async function* chunksOf(evidence) {
   else yield JSON.stringify(evidence) ?? "";
 }
 
+/** @type {(text: string, from: number) => number} */
+function endOfString(text, from) {
+  INSIDE_STRING.lastIndex = from;
+  INSIDE_STRING.test(text);
+  return INSIDE_STRING.lastIndex;
+}
+
 /** Finds where each object ends by counting braces outside strings, and leaves the rest to the parser. */
 class ObjectSplitter {
   depth = 0;
@@ -128,6 +138,8 @@ class ObjectSplitter {
   *add(text) {
     let start = 0;
     for (let at = 0; at < text.length; at++) {
+      if (this.inString && !this.escaped) at = endOfString(text, at);
+      if (at === text.length) break;
       const code = text.charCodeAt(at);
       if (this.inString) {
         this.inString = this.escaped || code !== QUOTE;

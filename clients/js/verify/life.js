@@ -14,8 +14,8 @@ import { MAX_SEEDS } from "./shapes.js";
 /** @typedef {{server_seed: string, client_seeds?: string[], draws: number[][], digest: string}} Outcome */
 
 /**
- * `add` changes the state at once, and returns a promise for the checks that need hashes.
- * So a caller can add many records in order and then wait for them together.
+ * One roll, as its records so far leave it. `add` changes the state at once, and returns a promise for the
+ * checks that need hashes. So a caller can add many records in order and then wait for them together.
  */
 export class RollLife {
   /** @type {string[]} The seeds that were logged one at a time. */
@@ -120,6 +120,7 @@ export class RollLife {
 }
 
 /**
+ * The dice that these seeds give, with the `draws` and the `digest` that a record would have for them.
  * @param {Settings} settings
  * @param {{server_seed: string, client_seeds?: string[]}} seeds
  */

@@ -161,7 +161,7 @@ function checkShown(roll, signed) {
 }
 
 /**
- * A band's end that is null is one that is left out.
+ * A band without its null ends, which mean the same as ends that are left out.
  * @param {any} band
  */
 const withoutNulls = (band) =>
@@ -189,7 +189,7 @@ function differenceOf(shown, right) {
 }
 
 /**
- * Totals can add up to more than a float holds exactly, and their mean then differs in its last digit.
+ * Whether two means differ only in their last digit, as they may where totals add up to more than a float holds.
  * @type {(shown: unknown, right: number) => boolean}
  */
 const isNear = (shown, right) =>

@@ -17,14 +17,17 @@ import { blame, notationOf } from "./record.js";
 /**
  * @typedef {object} RoomRoll
  * @property {RollLife} life
- * @property {string} ref Its entry's ref line.
+ * @property {string} [ref] Its entry's ref line, if it has a ref.
  * @property {string} [firstBy] The `by` of its turn's first throw.
  * @property {Promise<number[] | null>} [faces] What a reroll could hold.
  * @property {RollLife} [reroll] Its newest.
  * @property {boolean} [erased]
  */
 
-/** As in `RollLife`, `add` changes the state at once and returns a promise for the checks that need hashes. */
+/**
+ * Holds each of a room's records against those before it.
+ * As in `RollLife`, `add` changes the state at once and returns a promise for the checks that need hashes.
+ */
 export class RoomRules {
   /** @type {RoomRoll[]} By `seq` less 1. */
   rolls = [];
@@ -69,9 +72,12 @@ export class RoomRules {
     ensure(isGone(namesake), "rules", `it has the same ref as roll ${namesake?.seq}, which was not voided`);
 
     /** @type {RoomRoll} */
-    const roll = { life: new RollLife(record), ref: entry.ref, firstBy: body?.by };
+    const roll = { life: new RollLife(record), firstBy: body?.by };
     this.rolls.push(roll);
-    if (entry.ref !== ZEROS) this.#byRef.set(entry.ref, roll.life);
+    if (entry.ref !== ZEROS) {
+      roll.ref = entry.ref;
+      this.#byRef.set(entry.ref, roll.life);
+    }
     if (!body) return;
     const twin = this.#byId.get(body.id);
     ensure(!twin, "rules", `it has the same id as roll ${twin?.life.seq}`);
@@ -147,7 +153,7 @@ export class RoomRules {
    * @param {() => Promise<void>} breathe
    */
   async end(room, gaps, breathe) {
-    for (const { life, ref } of this.rolls.filter((roll) => roll.ref !== ZEROS)) {
+    for (const { life, ref } of this.rolls.filter((roll) => roll.ref)) {
       if (life.settings && ref !== (await refHash(room, life.settings.ref))) {
         throw blame(life.seq, new CheckError("rules", "its ref is not the one in its receipt"));
       }
@@ -180,7 +186,10 @@ const isGone = (holder) => !holder || holder.status === "void";
 /** @param {RollLife} life */
 const bandsOf = ({ text }) => JSON.stringify(text?.bands?.map(spellBand));
 
-/** @type {(roll: RoomRoll, thrown: Promise<Result[] | null>) => Promise<unknown>} */
+/**
+ * Notes the faces that a reroll of this roll could hold.
+ * @type {(roll: RoomRoll, thrown: Promise<Result[] | null>) => Promise<unknown>}
+ */
 function keepFaces(roll, thrown) {
   const { settings } = roll.life;
   roll.faces = thrown.then((results) => {

@@ -1,6 +1,8 @@
 /** What each field of the formats may hold. */
 
-import { ensure } from "../errors.js";
+/// <reference lib="es2024.string" />
+
+import { CheckError, ensure } from "../errors.js";
 
 /** @typedef {(value: any) => boolean} Rule */
 /** @typedef {Record<string, Rule>} Shape */
@@ -22,7 +24,7 @@ const listOf =
 /** @type {Rule} */
 export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 /** @type {Rule} JSON can spell half of a surrogate pair, which has no UTF-8 bytes to hash. */
-const string = (value) => typeof value === "string" && !/\p{Surrogate}/u.test(value);
+const string = (value) => typeof value === "string" && value.isWellFormed();
 /** @type {Rule} */
 const natural = (value) => Number.isSafeInteger(value) && value >= 0;
 /** @type {Rule} */
@@ -101,15 +103,20 @@ export const BODIES = {
  */
 export function checkFields(value, shape, what) {
   ensure(isObject(value), "format", `${what} is not a JSON object`);
-  const bad = Object.keys(shape).find((name) => !shape[name](value[name]));
-  ensure(!bad, "format", `${what} has no valid field '${bad}'`);
+  for (const name in shape) {
+    if (!shape[name](value[name])) throw new CheckError("format", `${what} has no valid field '${name}'`);
+  }
 }
 
-/** @type {(value: any, shape: Shape, what: string) => void} */
+/**
+ * The value is an object with the shape's fields, and no others.
+ * @type {(value: any, shape: Shape, what: string) => void}
+ */
 export function checkShape(value, shape, what) {
   checkFields(value, shape, what);
   const unknown = Object.keys(value).find((name) => !Object.hasOwn(shape, name));
-  ensure(unknown === undefined, "format", `${what} has an unknown field, ${brief(unknown)}`);
+  if (unknown !== undefined)
+    throw new CheckError("format", `${what} has an unknown field, ${brief(unknown)}`);
 }
 
 /**

@@ -33,6 +33,14 @@ const jobs = {
   lines: ({ roll, ...options }) => ["text", "markdown", "bbcode"].map((style) => line(roll, style, options)),
 
   verify: ({ data, since, ...options }) => verify(bytes(data), { ...options, since: bytes(since) }),
+
+  verifyInPieces({ data, step, key }) {
+    const whole = bytes(data);
+    async function* pieces() {
+      for (let at = 0; at < whole.length; at += step) yield whole.subarray(at, at + step);
+    }
+    return verify(pieces(), { key });
+  },
 };
 
 const answers = [];

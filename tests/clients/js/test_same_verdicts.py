@@ -79,6 +79,14 @@ def test_on_files_as_editors_save_and_damage_them():
     }
 
 
+def test_it_makes_no_difference_where_a_read_ends():
+    log = Forger()
+    log.roll(player='Å}"{', label="\\")
+    file = {"data": b64encode(encoded(log.export())).decode(), "key": KEY.encode()}
+    reports = answers("verifyInPieces", [file | {"step": step} for step in (1, 2, 3, 7)])
+    assert [report["verdict"] for report in reports] == ["verified"] * 4
+
+
 def test_on_which_throw_a_roll_was():
     log = Forger()
     log.reroll(log.roll(max_throws=3))
