@@ -57,7 +57,7 @@ def test_the_whole_log():
         {"room": "kitchen-table", "seal": seal, "checkpoint": checkpoint, "path": json.loads(path)},
     ]
     assert key.strip() == KEY.encode()
-    assert findings(export).two_step == 1
+    assert findings(export).seeds == {"none": 0, "one": 1, "several": 0}
     assert SIGNER.sign(note_text(opened)) == opened
     assert [json.loads(finishing)[name] for name in ("server_seed", "client_seeds")] == [S.hex(), [C1.hex()]]
 

@@ -123,7 +123,7 @@ def forked():
 
 def test_a_forked_history_verifies_alone_but_not_since_an_earlier_file():
     honest, fork, saved = forked()
-    assert findings(fork.export()).one_step == 3
+    assert findings(fork.export()).seeds["none"] == 3
     for old in saved:
         assert "is still here, unchanged" in said(honest.export(), since=old)
         with pytest.raises(AuditError, match="does not continue the earlier file"):
@@ -139,7 +139,7 @@ def test_a_finished_roll_is_held_to_the_first_step_that_the_player_kept():
     # Having seen the players' seeds, the server signs a new first step with a seed that suits it.
     fork.random()
     chosen = fork.proof(fork.finish(two_step(fork, id="mine")))
-    assert findings(chosen).two_step == 1
+    assert findings(chosen).seeds["one"] == 1
     with pytest.raises(AuditError, match="does not continue the earlier file"):
         checked(chosen, since=kept)
 

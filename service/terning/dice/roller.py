@@ -21,6 +21,7 @@ from terning.dice.tree import DiceTerm, Node, dice_terms, divide
 
 Totals: TypeAlias = NDArray[np.int64]
 
+_FACE, _TOTAL = np.dtype(">u2"), np.dtype(">i8")  # as the digest takes them
 # Results are written as JSON in pieces of about this many throws.
 _THROWS_AT_ONCE = 30_000
 _ROUND_OVERHEAD = 100  # what a round's own fields cost, counted in throws
@@ -48,8 +49,8 @@ class Roll:
         """The value of the whole notation in each round."""
         digest = hashlib.sha256()
         for pool in pools:
-            digest.update(pool.faces.astype(">u2").data)
-        digest.update(totals.astype(">i8").data)
+            digest.update(pool.faces.astype(_FACE).data)
+        digest.update(totals.astype(_TOTAL).data)
         self.digest = digest.hexdigest()
         """The SHA-256, in hex, of every face in the order drawn and then every total."""
         self._pools = pools
@@ -101,11 +102,11 @@ class Roll:
         _check_holdable(self.notation, self.rounds)
         faces: list[int] = []
         for pool in self._pools:
-            shown, natural = (
-                pool.dice.values or pool.dice.faces,
-                pool.history.thrown if pool.history else pool.values,
+            values, natural = (
+                pool.dice.values,
+                (pool.history.thrown if pool.history else pool.values).tolist(),
             )
-            faces += (shown.index(value) + 1 for value in natural.tolist())
+            faces += [values.index(value) + 1 for value in natural] if values else natural
         return faces
 
     def results(self) -> list[dict[str, Any]]:
@@ -272,9 +273,10 @@ class _Evaluation:
                 return np.asarray(node.comparison.matches(self.totals(node.operand)), np.int64)
 
     def _throw(self, dice: DiceTerm) -> Pool:
-        edges = (
-            edges_of(self.totals(dice.rolled)) if dice.rolled else np.arange(self._rounds + 1) * dice.count
-        )
+        if dice.rolled:
+            edges = edges_of(self.totals(dice.rolled))
+        else:
+            edges = np.arange(0, self._rounds * dice.count + 1, dice.count)
         self.pools.append(throw(dice, edges, self._draw, self._held[len(self.pools)] if self._held else {}))
         return self.pools[-1]
 

@@ -14,6 +14,7 @@ _WORDS = 2**32
 _WORD = np.dtype(">u4")
 # Working through a large draw in pieces that fit the processor's cache halves its time.
 _PIECE = 32_768
+_FEW = 256
 _COUNTER_FROM_ZERO = modes.CTR(bytes(16))
 
 
@@ -72,7 +73,10 @@ def _unread(taken: bytes, read: Callable[[int], bytes]) -> Callable[[int], bytes
 
 
 def _as_faces(words: NDArray[np.uint32], sides: int) -> NDArray[np.int32]:
-    words -= words // sides * sides  # NumPy vectorises division by a constant, but not %.
+    if words.size < _FEW:
+        words %= sides
+    else:
+        words -= words // sides * sides  # NumPy vectorises division by a constant, but not %.
     words += 1
     return words.view(np.int32)
 

@@ -53,11 +53,13 @@ def ref_hash(room_id: str, ref: str) -> str:
 LOBBY_HASH = room_hash(LOBBY)
 
 _FIRST_LINE = re.compile(f"terning-([a-z]+)/v{NUMBER}\n")
-_ENTRY = (
+_ENTRY = re.compile(
     f"terning-entry/v(?:1|([2-9]))\nlog (.+)\nindex {NUMBER}\nroom {_HASH}\nkind ({'|'.join(Kind)})\n"
     f"hidden ([01])\nseq {NUMBER}\nprev {_HASH}\nbody {_HASH}\n(?(1)ref {_HASH}\n)"
 )
-_SEAL = f"terning-seal/v1\nlog (.+)\nsize {NUMBER}\nrestores {NUMBER}\nroom {_HASH}\nhead {_HASH}\n"
+_SEAL = re.compile(
+    f"terning-seal/v1\nlog (.+)\nsize {NUMBER}\nrestores {NUMBER}\nroom {_HASH}\nhead {_HASH}\n"
+)
 
 
 def _refuse_later_version(what: str, newest: int, text: str) -> None:
@@ -69,7 +71,7 @@ def _refuse_later_version(what: str, newest: int, text: str) -> None:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Freezing it would triple the time to make one.
 class Entry:
     """One leaf of the log. `room`, `prev`, `body` and `ref` are hex hashes. A `ref` of `NO_ENTRY` is none."""
 

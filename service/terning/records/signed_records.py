@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from terning import dice
 from terning.records.entries import NO_ENTRY, Entry, ref_hash, room_hash, text_hash
@@ -54,8 +55,7 @@ class RecordJson(_Receipt):
         return len(self.receipt) + len(self.body or "") + len(self.text or "")
 
 
-@dataclass(frozen=True, slots=True)
-class SignedRecord:
+class SignedRecord(NamedTuple):
     """A record whose signature and hashes hold. Only a hidden entry can lack its body."""
 
     entry: Entry

@@ -42,7 +42,7 @@ class PackedList:
 
 
 def parse_json(text: str) -> Any:
-    if _weight(text) > MAX_WEIGHT:
+    if len(text) > _LEAST_READ and _weight(text) > MAX_WEIGHT:
         raise AuditError(_TOO_HEAVY)
     try:
         value, end = _parse_at(text, _after_space(text, 0))

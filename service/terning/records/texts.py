@@ -8,9 +8,10 @@ from typing import Self
 import orjson
 
 from terning.dice import Notation
-from terning.dice.bands import Band
+from terning.dice.bands import Band, BandError, check_overlap
 from terning.records.fields import Bands, FaceNames, Hex, String, fields_version, read_as
 from terning.records.strict_json import parse_json
+from terning.tlog.errors import AuditError
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,15 @@ class RollText:
     def read(cls, text: str) -> Self:
         """Read a stranger's text, or raise `AuditError`."""
         return read_as(cls, parse_json(text))
+
+    def check(self, notation: Notation) -> None:
+        """Raise `AuditError` unless its faces fit these dice, and its bands do not overlap."""
+        if self.faces and not faces_fit(notation, self.faces):
+            raise AuditError(f"its {len(self.faces)} named faces do not fit {notation}")
+        try:
+            check_overlap(self.bands or ())
+        except BandError as error:
+            raise AuditError(f"two of its bands hold the total {error.params['total']}") from None
 
 
 def faces_fit(notation: Notation, faces: Sequence[str]) -> bool:

@@ -23,6 +23,7 @@ _ED25519 = b"\x01"
 _PRIVATE_PREFIX = "PRIVATE+KEY+"
 _KEY = re.compile(r"([!-*,-~]+)\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})")
 _SIGNATURE = re.compile(r"(\S*) ([^\s+]+) ([A-Za-z0-9+/=]{8,})")
+_CHECKPOINT = re.compile(f"(.+)\n{NUMBER}\n([^=]{{43}}=)\n")
 _MAX_SIGNATURES = 100
 _PRIME = 2**255 - 19
 _ORDER_8_Y = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
@@ -62,9 +63,9 @@ def note_text(note: str) -> str:
     return note[: note.rfind("\n\n") + 1]
 
 
-def match_text(what: str, pattern: str, text: str) -> tuple[str, ...]:
+def match_text(what: str, pattern: re.Pattern[str], text: str) -> tuple[str, ...]:
     """The groups of `pattern` in a note's text, which must match it whole."""
-    match = re.fullmatch(pattern, text)
+    match = pattern.fullmatch(text)
     if not match:
         raise AuditError(f"the signed text is not {what}")
     return match.groups()
@@ -192,7 +193,7 @@ class Checkpoint:
 
     @classmethod
     def decode(cls, text: str) -> Self:
-        origin, size, root = match_text("a checkpoint", f"(.+)\n{NUMBER}\n([^=]{{43}}=)\n", text)
+        origin, size, root = match_text("a checkpoint", _CHECKPOINT, text)
         return cls(origin, int(size), decode_base64(root))
 
 

@@ -158,10 +158,9 @@ class RoomChain(RoomProgress):
         return self._unsettled.get(seq) or RollProgress()
 
     def _take_ref(self, line: str, seq: int, ref: str | None) -> None:
-        holder = self._seq_by_ref.get(line)
+        holder = self._seq_by_ref.add(line, seq)
         if holder and self._progress(holder).status != "void":
             raise AuditError(f"it has the same ref as roll {holder}, which was not voided")
-        self._seq_by_ref.add(line, seq)
         if ref:
             self._shown_refs.write(orjson.dumps([seq, line, ref], option=orjson.OPT_APPEND_NEWLINE))
 
@@ -181,19 +180,21 @@ class _SeqIndex:
         # By a hash's first two bytes: its other 14, and then the number in 8.
         self._buckets = defaultdict[bytes, bytearray](bytearray)
 
-    def add(self, text: str, seq: int) -> None:
-        bucket, rest = self._place(text)
+    def add(self, text: str, seq: int) -> int:
+        """Give the text a number, and return what `get` gave before."""
+        bucket, rest, earlier = self._find(text)
         bucket += rest + seq.to_bytes(8)
+        return earlier
 
     def get(self, text: str) -> int:
         """The number that was last added for the text, or 0."""
-        bucket, rest = self._place(text)
-        _, found, after = bucket.rpartition(rest)
-        return int.from_bytes(after[:8]) if found else 0
+        return self._find(text)[2]
 
-    def _place(self, text: str) -> tuple[bytearray, bytes]:
-        hashed = blake2s(text.encode(), digest_size=16).digest()
-        return self._buckets[hashed[:2]], hashed[2:]
+    def _find(self, text: str) -> tuple[bytearray, bytes, int]:
+        hashed = blake2s(text.encode()).digest()
+        bucket, rest = self._buckets[hashed[:2]], hashed[2:16]
+        at = bucket.rfind(rest)
+        return bucket, rest, 0 if at < 0 else int.from_bytes(bucket[at + 14 : at + 22])
 
 
 class _Inheritance(NamedTuple):
@@ -207,20 +208,17 @@ class _Inheritance(NamedTuple):
     first_by: str
     private: bool
     text_known: bool
-    player: str | None
-    faces: tuple[str, ...]
-    bands: tuple[str, ...]
+    player: str | None = None
+    faces: tuple[str, ...] = ()
+    bands: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, settings: RollSettings, text: RollText | None, first_by: str) -> "_Inheritance":
-        return cls(
-            *(settings.notation, settings.rounds, settings.max_throws, settings.throw),
-            *(settings.by, first_by, settings.private),
-            text_known=text is not None or settings.text is None,
-            player=text.player if text else None,
-            faces=tuple(text.faces or ()) if text else (),
-            bands=tuple(map(spell_band, text.bands or ())) if text else (),
-        )
+        signed = settings.notation, settings.rounds, settings.max_throws, settings.throw, settings.by
+        if text is None:
+            return cls(*signed, first_by, settings.private, settings.text is None)
+        faces, bands = tuple(text.faces or ()), tuple(map(spell_band, text.bands or ()))
+        return cls(*signed, first_by, settings.private, True, text.player, faces, bands)
 
     def broken_by(self, child: "_Inheritance") -> str | None:
         """The first field of a reroll that does not follow from this, if any."""
@@ -261,12 +259,11 @@ class _Turns:
         """Remember the next roll. One that is withheld has no body."""
         inheritance = None
         if body:
-            if twin := self.seq_of(body.id):
-                raise AuditError(f"it has the same id as roll {twin}")
             parent = self._inheritances[self.seq_of(body.settings.parent)]
+            if twin := self._seq_by_id.add(body.id, len(self._inheritances)):
+                raise AuditError(f"it has the same id as roll {twin}")
             own = _Inheritance.of(body.settings, text, parent.first_by if parent else body.settings.by)
             inheritance = self._shared.setdefault(own, own)
-            self._seq_by_id.add(body.id, len(self._inheritances))
         self._inheritances.append(inheritance)
         self._rerolled.append(False)
         self._dice_start.append(0)

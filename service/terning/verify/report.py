@@ -2,6 +2,7 @@
 
 import textwrap
 from array import array
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -118,19 +119,11 @@ class Findings:
         """Each void roll's ref, where it has one that is shown."""
         self.rerolls = 0
         """How many were held against their parents."""
-        self.throws: dict[tuple[int, int | None], array[int]] = {}
+        self.throws: dict[tuple[int, int | None], array[int]] = defaultdict(lambda: array("Q"))
         """The rolls, by their `throw` and `max_throws`."""
         self.seqs: dict[GapCode, array[int]] = {GapCode.IDENTITY: array("Q")}
         """Each gap found, with the rolls that it concerns."""
         self.details: dict[GapCode, str] = {}
-
-    @property
-    def one_step(self) -> int:
-        return self.seeds["none"]
-
-    @property
-    def two_step(self) -> int:
-        return self.seeds["one"] + self.seeds["several"]
 
     @property
     def mine(self) -> int | None:
@@ -143,7 +136,7 @@ class Findings:
         self.details[code] = detail
 
     def note_place_in_turn(self, seq: int, settings: RollSettings) -> None:
-        self.throws.setdefault((settings.throw, settings.max_throws), array("Q")).append(seq)
+        self.throws[settings.throw, settings.max_throws].append(seq)
         if settings.parent and settings.max_throws is None:
             self.note(GapCode.UNLIMITED_THROWS, seq)
 
@@ -283,17 +276,17 @@ def counted(number: int, noun: str) -> str:
 
 def _proved(room: str, findings: Findings) -> list[str]:
     lines = list(findings.proved)
-    if thrown := findings.one_step + findings.two_step:
-        lines.append(f"The dice follow from the signed seeds: {counted(thrown, 'roll')} thrown again.")
     none, one, several = findings.seeds.values()
-    lines.append(
-        f"Finished rolls with no player's seed: {none:,}. With one: {one:,}. With several: {several:,}."
-    )
+    if thrown := none + one + several:
+        lines += (
+            f"The dice follow from the signed seeds: {counted(thrown, 'roll')} thrown again.",
+            f"Finished rolls with no player's seed: {none:,}. With one: {one:,}. With several: {several:,}.",
+        )
     if findings.mine is not None:
         lines.append(f"A seed of yours is in {findings.mine:,} of {counted(thrown, 'finished roll')}.")
-    if findings.two_step:
+    if two_step := one + several:
         lines.append(
-            f"In {counted(findings.two_step, 'two-step roll')}, the seeds match their commits. Where "
+            f"In {counted(two_step, 'two-step roll')}, the seeds match their commits. Where "
             "a seed was yours, and secret until you had checked this first step, nobody chose the dice."
         )
     if findings.rerolls:

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 from terning import dice
-from terning.dice.bands import BandError, check_overlap
 from terning.dice.stream import SEED_BYTES, client_commit, server_commit
 from terning.records.entries import LOBBY_HASH, Entry, Kind
 from terning.records.fields import (
@@ -22,7 +21,7 @@ from terning.records.fields import (
     TrueIfPresent,
 )
 from terning.records.kinds.body import Body
-from terning.records.texts import RollText, faces_fit
+from terning.records.texts import RollText
 from terning.tlog.errors import AuditError, quote
 
 # Whose token made a roll, where it was not a player's.
@@ -62,7 +61,7 @@ class RollSettings:
         return fields
 
     def roll(self, server_seed: bytes | None = None, client_seeds: Sequence[bytes] = ()) -> dice.Roll:
-        held = [(position, face) for position, face in self.held]
+        held = cast("Sequence[tuple[int, int]]", self.held)
         return dice.roll(
             self.parsed, self.rounds, server_seed=server_seed, client_seeds=client_seeds, held=held
         )
@@ -78,7 +77,7 @@ class RollSettings:
             raise AuditError(f"it is throw {self.throw} of a turn that allows {self.max_throws}")
         if self.held and self.parent is None:
             raise AuditError("it holds dice in a turn's first throw")
-        if self.held != sorted(self.held, key=tuple):
+        if self.held and self.held != sorted(self.held, key=tuple):
             raise AuditError("its held dice are out of order")
 
     def _check_notation(self) -> None:
@@ -139,12 +138,8 @@ class FirstBody(Body):
         if self.settings.hidden != roll.hidden:
             raise AuditError("its body and its receipt disagree on whether it is hidden")
         self.settings.check()
-        if text and text.faces and not faces_fit(self.settings.parsed, text.faces):
-            raise AuditError(f"its {len(text.faces)} named faces do not fit {self.settings.notation}")
-        try:
-            check_overlap(text.bands or () if text else ())
-        except BandError as error:
-            raise AuditError(f"two of its bands hold the total {error.params['total']}") from None
+        if text:
+            text.check(self.settings.parsed)
         return None
 
 
@@ -306,7 +301,7 @@ def _opened_with(roll: RollProgress, server_seed: str) -> OpenBody:
 def replay(settings: RollSettings, body: RollBody | FinishBody) -> dice.Roll:
     """Throw a roll's dice again from its seeds. Raises `AuditError` unless they are the signed dice."""
     client_seeds = body.client_seeds if isinstance(body, FinishBody) else ()
-    thrown = _throw(settings, bytes.fromhex(body.server_seed), [bytes.fromhex(seed) for seed in client_seeds])
+    thrown = _throw(settings, bytes.fromhex(body.server_seed), [*map(bytes.fromhex, client_seeds)])
     if thrown.digest != body.digest or thrown.draws != body.draws:
         raise AuditError("the signed dice do not follow from the seeds")
     return thrown
