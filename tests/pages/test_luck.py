@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
+from tests.pages.visitor import link_of
+
 
 def zone_where_it_is(hour):
     return f"Etc/GMT{(datetime.now(UTC).hour - hour + 12) % 24 - 12:+}"
@@ -23,6 +25,18 @@ def test_an_evening_a_player_and_the_game_master_can_be_chosen(visit, api, hour,
     watcher("#stats-player").select_option(label="Game master")
     expect(watcher("#stats .luck")).to_contain_text("The game master's d6s averaged")
     expect(watcher("#stats .note")).to_contain_text(f"Doubles: {one == other:d} of 1,")
+
+
+def test_the_game_master_is_told_where_unrevealed_rolls_are_left_out(visit, api):
+    owner = api.new_room()
+    owner.roll("3d6")
+    owner.roll("5d6", hidden=True)
+    master = visit(link_of(owner))
+    for whose, period, count in [("Everyone", "day", 3), ("Everyone", "", 8), ("Game master", "", 3)]:
+        master("#stats-player").select_option(label=whose)
+        master("#stats-period").select_option(period)
+        expect(master("#stats h3")).to_have_text(f"d6 {count} thrown")
+        expect(master("#stats-unrevealed")).to_be_visible(visible=count == 3)
 
 
 def test_luck_is_put_in_words_and_a_small_sample_is_never_called_unfair(visit, api):

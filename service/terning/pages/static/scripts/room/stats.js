@@ -122,6 +122,8 @@ export class Stats {
       });
       fill(byId("stats"), ...drawn);
       show(byId("stats-empty"), dice.length === 0);
+      const countsHidden = this.visit.isOwner && !since && !query.unnamed;
+      show(byId("stats-unrevealed"), !countsHidden && this.visit.room !== "lobby");
     });
   }
 
