@@ -20,6 +20,14 @@ def test_the_roller_opens_with_no_server_and_takes_no_old_file_while_there_is_on
     visitor.page.reload()
     expect(visitor("#score-total")).to_have_text(str(sum(dice) - min(dice) + 2))
 
+    visitor.go(f"{node.url}/?faces=Rock&faces=Paper&faces=Scissors&bands=1:Lose&bands=2..:Win")
+    visitor("#on-device").check()
+    visitor("#roll").click()
+    expect(visitor("#odds-outcomes li")).to_have_text(["Lose33.33%", "Win66.67%"])
+    face = visitor("#dice .die").inner_text().strip()
+    expect(visitor("#landed")).to_have_text("Lose" if face == "Rock" else "Win")
+    visitor("#on-device").uncheck()
+
     spoil = """async () => {
         const cache = await caches.open((await caches.keys())[0]);
         for (const request of await cache.keys()) await cache.put(request, new Response("stale"));

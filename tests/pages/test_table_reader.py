@@ -35,6 +35,7 @@ READ = [
     ("1.Ant\n(2) Bee\n3.\tCat", THREE),
     ("1\tAnt\t3\tCat\n2\tBee\t\t", ("1d3", "1..1:Ant", "3..3:Cat", "2..2:Bee")),
     ("1 Ant 3 Cat\n2 Bee 4-6 Dog", ("1d6", "1..1:Ant", "3..3:Cat", "2..2:Bee", "4..6:Dog")),
+    ("1: Ant 3: Cat\n2: Bee 4: Dog", ("1d4", "1..1:Ant", "3..3:Cat", "2..2:Bee", "4..4:Dog")),
     ("1 Find 3 coins\n2 Find 4 coins", ("1d2", "1..1:Find 3 coins", "2..2:Find 4 coins")),
     ("1-2 A purse with\n20 coins\n3-4 Sword", ("1d4", "1..2:A purse with 20 coins", "3..4:Sword")),
     ("1,2 Rain\n3, 4, 5 Sun\n6 or 7: Fog", ("1d7", "1..2:Rain", "3..5:Sun", "6..7:Fog")),
@@ -102,5 +103,9 @@ def test_a_links_bands_come_back_whole_from_their_text():
     tables = [
         [end | {"name": name} for end, name in zip(ends, (ODD_NAMES * 2)[start:], strict=False)]
         for start in range(len(ODD_NAMES))
+    ]
+    tables += [
+        [{"min": total, "max": total, "name": name} for total, name in rows]
+        for rows in ([(1, "A 3 Orcs"), (2, "B 4 Orcs"), (5, "x")], [(1, "a"), (20, "gold pieces"), (2, "b")])
     ]
     assert in_node("bands => read(tableText(bands)).bands", tables) == tables

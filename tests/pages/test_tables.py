@@ -88,6 +88,17 @@ def test_the_dice_follow_the_table_unless_the_visitors_own_fit(visit):
     expect(visitor("#landed")).to_have_text("Low" if tens < 4 else "High")
 
 
+def test_named_faces_can_be_rolled_on_a_table(visit, api):
+    visitor = visit("/?faces=Rock&faces=Paper&faces=Scissors")
+    paste(visitor, "1 Lose\n2-3 Win")
+    expect(visitor("#odds-outcomes li")).to_have_text(["Lose33.33%", "Win66.67%"])
+    visitor("#roll").click()
+    roll = api.read(f"/v1/rolls/{visitor.roll_id()}")
+    [face] = roll["results"][0]["dice"]
+    expect(visitor("#dice .die")).to_have_text(["Rock", "Paper", "Scissors"][face - 1])
+    expect(visitor("#landed")).to_have_text("Lose" if face == 1 else "Win")
+
+
 def test_a_table_goes_with_a_reroll_and_a_ticket(visit, api):
     owner = api.new_room()
     master = visit(link_of(owner))

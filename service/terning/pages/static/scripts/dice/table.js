@@ -67,8 +67,8 @@ export function readTable(text, limits) {
   if (text.trim() === "") return { bands: [] };
   if (text.length > MOST_CHARACTERS || (text.match(/\w.*/g) ?? []).length > MOST_LINES)
     return { bands: [], fault: { code: "count" } };
-  const lines = withColumnsParted(linesOf(text));
-  const { heading, rows, stray } = rowsIn(lines.filter(rowOf).length > 1 ? lines : lines.map(totalsFirst));
+  const lines = linesOf(text);
+  const { heading, rows, stray } = ownRows(lines) ?? pastedRows(lines);
   const layouts = rows.some(({ cells }) => cells.length > 1) ? LAYOUTS : [];
   const other = layouts.map((layout) => rows.flatMap(layout)).find(runsOn);
   const bands = withOpenEnd(other ?? rows).map(({ min, max, name }) => ({
@@ -97,6 +97,26 @@ function linesOf(text) {
   const listed = lines.filter(rowOf).map((line) => Number(/^(\d+) [-–—] /.exec(line)?.[1]));
   const isList = listed.every((total, at) => total === listed[0] + at);
   return isList ? lines.map((line) => line.replace(/^(\d+) [-–—] /, "$1: ")) : lines;
+}
+
+/**
+ * The rows, if each line is one row as `tableText` writes it. Nothing is then guessed, so a link's table stays whole.
+ * @type {(lines: string[]) => ReturnType<typeof rowsIn> | null}
+ */
+function ownRows(lines) {
+  const written = lines.filter(Boolean);
+  const rows = written.flatMap((line) => {
+    const row = rowOf(line);
+    // More totals with a colon may begin a second column.
+    return row && rowText(row) === line && !/\d: /.test(row.name) ? [row] : [];
+  });
+  return rows.length === written.length ? { heading: "", rows } : null;
+}
+
+/** @param {string[]} pasted */
+function pastedRows(pasted) {
+  const lines = withColumnsParted(pasted);
+  return rowsIn(lines.filter(rowOf).length > 1 ? lines : lines.map(totalsFirst));
 }
 
 /**
@@ -186,7 +206,7 @@ function cellsOf(text, delimiter) {
 }
 
 /**
- * `6-` is open at the table's end. Where every row has such a dash, it only stands before the name.
+ * The rows, with one such as `6-` open at the table's end. Where every row has a dash, it only precedes the name.
  * @param {Row[]} rows
  */
 function withOpenEnd(rows) {
@@ -255,7 +275,7 @@ function diceFor(heading, bands) {
  * A row's totals as a book has them.
  * @param {Band} band
  */
-export function totalsOf({ min, max }) {
+function totalsOf({ min, max }) {
   if (min === undefined) return `≤${max}`;
   if (max === undefined) return `${min}+`;
   return min === max ? String(min) : `${min}${min < 0 || max < 0 ? ".." : "–"}${max}`;
