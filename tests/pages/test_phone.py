@@ -71,6 +71,16 @@ def test_the_dice_and_roll_fit_a_phone_held_sideways(visit, api):
     expect(visitor("#roll")).to_be_in_viewport(ratio=1)
 
 
+def test_many_dice_leave_a_players_notation_on_the_screen(visit, api):
+    red = api.new_room().new_player("Red")
+    player = visit(link_of(red), **PHONE | {"viewport": {"width": 360, "height": 740}})
+    player("#notation").fill("20d6")
+    player.roll()
+    player.page.evaluate("scrollTo(0, 0)")
+    for part in (player("#notation"), player("#dice .die").last):
+        expect(part).to_be_in_viewport(ratio=1)
+
+
 def test_the_words_under_dice_never_overprint(visit):
     visitor = visit(locale="da", **PHONE)
     overlaps = """tags => tags.map(tag => tag.getBoundingClientRect()).filter((one, index, all) =>

@@ -153,7 +153,7 @@ def test_no_throw_moves_roll_and_all_dice_show(visit):
     ]:
         visitor.go(f"/?{urlencode(query, doseq=True)}")
         visitor("#extras summary").click()
-        visitor("#label").fill("A label")
+        visitor("#label").fill("A label that is far too long for one line. " * 4)
         for width, height in SCREENS:
             visitor.page.set_viewport_size({"width": width, "height": height})
             visitor("#clear").click()
