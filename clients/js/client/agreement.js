@@ -21,13 +21,14 @@ const WITHHELD =
   "the roll is hidden from this token, so it cannot be checked; `checked: false` rolls without";
 
 /**
- * Text is compared as names are: apart from spaces at the ends and how accents are composed.
+ * Text in the form in which names are compared: with no spaces at the ends, and with accents composed.
  * @param {string | null | undefined} text
  */
 const plain = (text) => text?.normalize("NFC").trim() || undefined;
 
 /**
- * A label that was not asked for comes from the notation or the parent, so it has no word that they lack.
+ * A test that a label has no word which the source lacks. One that was not asked for comes from the notation
+ * or the parent.
  * @type {(source: unknown) => (label?: string) => boolean}
  */
 const takenFrom = (source) => (label) =>
@@ -41,7 +42,8 @@ const wordsOf = (text) => [
 ];
 
 /**
- * The API takes more spellings. One that was misread here would leave a roll open, with its `ref` taken.
+ * Reads a flag, which must be a boolean. The API takes more spellings, but one that was misread here would
+ * leave a roll open, with its `ref` taken.
  * @param {unknown} flag
  */
 function isSet(flag) {
@@ -50,7 +52,7 @@ function isSet(flag) {
 }
 
 /**
- * A misspelt field would pass for agreed, and never be checked.
+ * Refuses a field that such a request does not have. A misspelt one would pass for agreed, and never be checked.
  * @type {(request: object, kind: "roll" | "reroll") => void}
  */
 export function refuseUnknownFields(request, kind) {
@@ -77,7 +79,8 @@ export const literalReading = ({ notation }) =>
   canonicalOf(String(notation).replace(TRAILING_WORDS, ""), false);
 
 /**
- * A command such as `/gmroll` changes no dice. The server refuses it for a roll that is not hidden.
+ * The text's canonical form, if this client can read it. A command such as `/gmroll` passes, since it changes
+ * no dice, and the server refuses it for a roll that is not hidden.
  * @type {(text: string, strict?: boolean) => string | undefined}
  */
 function canonicalOf(text, strict) {

@@ -10,8 +10,8 @@ import { bodyOf, MAX_LINE, noAnswer, path, pause, Watchdog, waitAfter } from "./
 const SILENCE_MS = 40_000;
 
 /**
- * Resumes after the last event until the signal aborts, the room is deleted or the server refuses.
- * An event counts as seen only once it is checked, so an outage during its check loses nothing.
+ * Yields the room's events, and resumes after the last one until the signal aborts, the room is deleted or the
+ * server refuses. An event counts as seen only once it is checked, so an outage during its check loses nothing.
  * @param {Http} http
  * @param {string} room
  * @param {(roll: Roll) => Promise<unknown>} check

@@ -28,7 +28,7 @@ const MAX_PROBLEM = 1 << 20;
 // An event or a line of an export. A listed roll has at most 1,000 dice, but shows up to two million throws.
 export const MAX_LINE = 32 << 20;
 
-/** Without a token, a key must be too random for a stranger to guess. */
+/** A random key, which a stranger cannot guess even for a request that has no token. */
 export const newIdempotencyKey = () => randomHex(16);
 
 /**
@@ -231,7 +231,7 @@ async function problemOf(response) {
 }
 
 /**
- * The jitter keeps a whole class from coming back in the same instant.
+ * Milliseconds until the next try. The jitter keeps a whole class from coming back in the same instant.
  * @type {(failures: number, error?: ApiError) => number}
  */
 export function waitAfter(failures, error) {

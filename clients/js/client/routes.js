@@ -39,7 +39,7 @@ export class Routes {
   }
 
   /**
-   * Takes only the query from `next`, so that a token goes to no other address than the server's.
+   * Each item of a paged list. Only the query is taken from `next`, so that a token goes to no other address.
    * @type {(route: string, query: object | null, options?: CallOptions) => AsyncGenerator<any>}
    */
   async *#items(route, query, options) {

@@ -32,7 +32,10 @@ function beginAlike(...pair) {
   return one === other;
 }
 
-/** @type {(before: Remembered | null, opened: CheckedRoll) => void} */
+/**
+ * Refuses a new roll that does not come after the remembered receipt.
+ * @type {(before: Remembered | null, opened: CheckedRoll) => void}
+ */
 export function ensureAfter(before, { room, records }) {
   if (before && records[0].entry.index <= before.entry.index)
     throw new ContradictionError(before.receipt, room);
@@ -75,7 +78,8 @@ export class Throws {
   }
 
   /**
-   * The server words its refusals best, and only it knows the dialects. It is not trusted to have read truly.
+   * Asks the server for the canonical form, and takes it only if the text says the same on its face.
+   * The server words its refusals best, and only it knows the dialects.
    * @type {(request: RollRequest, signal?: AbortSignal) => Promise<string>}
    */
   async #readNotation(request, signal) {
@@ -203,7 +207,7 @@ export class Throws {
     return { roll, seed };
   }
 
-  /** @param {Pledge} pledge One whose seed is the caller's own. */
+  /** Notes that the pledge's seed is the caller's own. @param {Pledge} pledge */
   async own(pledge) {
     await this.witness.keepCommit(pledge.roll.room, await commitTo(pledge.seed));
     return pledge;
@@ -298,7 +302,7 @@ export function carrying(roll, check) {
 }
 
 /**
- * A roll that is asked for by itself has its dice, however large it is.
+ * Refuses a roll whose dice are left out for their size. One that is asked for by itself always has them.
  * @param {Roll} roll
  */
 export const ensureDiceShown = (roll) =>

@@ -67,7 +67,7 @@ export class Witness {
     return `terning key ${this.http.server}`;
   }
 
-  /** Receipts are filed under the server's first key, so that a new one cannot leave them behind. */
+  /** The name that receipts are filed under. It is the server's first key's, so a new key leaves none behind. */
   async #logName() {
     const name = `terning log ${this.http.server}`;
     const known = await this.memory.get(name);

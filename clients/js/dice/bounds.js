@@ -3,7 +3,7 @@
 /** @import { DiceTerm, Expression, Selection, Trigger } from "./syntax.js" */
 
 import { divide, isRounding, sumOf } from "./total.js";
-import { matches, valueRange, valuesOf } from "./triggers.js";
+import { clamp, matches, valueRange, valuesOf } from "./triggers.js";
 
 /** @typedef {[low: number, high: number]} Interval */
 
@@ -64,7 +64,7 @@ export const keptOf = (select, pool) =>
   select?.keep ? select.n : pool - (select?.dropHigh ?? 0) - (select?.dropLow ?? 0);
 
 /**
- * NaN at both ends if some part may divide by zero or pass the limit.
+ * The node's lowest and highest value. Both are NaN if some part may divide by zero or pass the limit.
  * @type {(node: Expression, ofTerm?: (term: DiceTerm) => Interval, limit?: number) => Interval}
  */
 export function boundsOf(node, ofTerm = termBounds, limit = Infinity) {
@@ -75,10 +75,10 @@ export function boundsOf(node, ofTerm = termBounds, limit = Infinity) {
 }
 
 /**
- * Those of a rounded division are its dividend and its divisor.
+ * The nodes straight below this one. Those of a rounded division are its dividend and its divisor.
  * @type {(node: Expression) => readonly Expression[]}
  */
-export function childrenOf(node) {
+function childrenOf(node) {
   if (node.type === "dice") return node.rolled ? [node.rolled] : [];
   if (node.type === "binary") return [node.left, node.right];
   if (node.type === "call" && isRounding(node.name)) return childrenOf(node.of[0]);
@@ -126,7 +126,7 @@ const ascending = (one, other) => Number(one > other) - Number(one < other);
 /** @type {(values: number[]) => Interval} */
 const span = (values) => [Math.min(...values), Math.max(...values)];
 
-/** Zero times an open end is zero. @type {(left: Interval, right: Interval) => Interval} */
+/** The product's interval. Zero times an open end is zero. @type {(left: Interval, right: Interval) => Interval} */
 const times = (left, right) => span(left.flatMap((a) => right.map((b) => (a && b ? a * b : 0))));
 
 /** @type {(dividend: Interval, divisor: Interval, rounding: "floor" | "ceil" | "round") => Interval} */
@@ -155,9 +155,6 @@ function termBounds(term) {
   const extra = grows && !select?.keep ? (explode.once ? count : Infinity) : 0;
   return times([keptOf(select, fewest), keptOf(select, count) + extra], span(scores));
 }
-
-/** @type {(term: DiceTerm, value: number) => number} */
-const clamp = ({ min, max }, value) => Math.min(Math.max(value, min ?? -Infinity), max ?? Infinity);
 
 /** The values that rerolls can leave a die with: those that stop, and those that explode. @param {DiceTerm} term */
 function landings(term) {

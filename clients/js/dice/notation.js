@@ -37,7 +37,7 @@ export function parseCanonical(text) {
 }
 
 /**
- * Named faces take plain dice with one side for each name.
+ * Whether these names can be the dice's faces, which takes plain dice with one side for each name.
  * @type {(notation: Notation, faces: string[]) => boolean}
  */
 export const fitsFaces = ({ canonical, dice }, faces) =>
@@ -124,7 +124,7 @@ class NotationReader {
   }
 
   /**
-   * In `1d20+1d4>=15` the comparison was read as the last die's count, but it tests the sum.
+   * Takes the comparison off the last die where it tests the sum, as in `1d20+1d4>=15`, and returns it.
    * @param {Expression} sum
    * @param {DiceTerm[]} terms
    */

@@ -4,7 +4,7 @@
 /** @import { FaceStream } from "./stream.js" */
 
 import { sumOf } from "./total.js";
-import { matches, valueAt } from "./triggers.js";
+import { clamp, matches, valueAt } from "./triggers.js";
 
 /**
  * @typedef {object} Pool A term's dice in one round, before any select.
@@ -40,7 +40,10 @@ async function drawDifferent({ count, sides }, rounds, stream) {
   return lists.map((list) => ({ values: list.slice(0, count), drawn: new Map() }));
 }
 
-/** Dice are numbered as they come into being: the first batch round by round, and then the earned ones. */
+/**
+ * A term's dice in all rounds, as they are rerolled and explode.
+ * They are numbered as they come into being: the first batch round by round, and then the earned ones.
+ */
 class TermThrow {
   /** @type {number[]} */
   values = [];
@@ -131,16 +134,16 @@ class TermThrow {
         values.push(value);
       }
     });
-    for (const pool of pools) clamp(pool, this.term);
+    for (const pool of pools) clampDice(pool, this.term);
     return pools;
   }
 }
 
 /** @type {(pool: Pool, term: DiceTerm) => void} */
-function clamp({ values, drawn }, { min, max }) {
-  if (min === null && max === null) return;
+function clampDice({ values, drawn }, term) {
+  if (term.min === null && term.max === null) return;
   values.forEach((value, place) => {
-    values[place] = Math.min(Math.max(value, min ?? -Infinity), max ?? Infinity);
+    values[place] = clamp(term, value);
     if (values[place] !== value && !drawn.has(place)) drawn.set(place, [value]);
   });
 }

@@ -13,7 +13,7 @@ export function spell(tree, { letter = "d" } = {}) {
   const operand = (node, needed) => (bindingOf(node) >= needed ? write(node) : `(${write(node)})`);
 
   /**
-   * Counts need no parentheses where they are only added to other counts.
+   * Writes a sum or a product. Counts need no parentheses where they are only added to other counts.
    * @type {(node: Expression & {type: "binary"}, onlyCounts: boolean) => string}
    */
   function chain(node, onlyCounts) {

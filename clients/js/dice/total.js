@@ -153,7 +153,7 @@ const OPERATIONS = {
 };
 
 /**
- * Works from the remainder, which is exact where a floating-point quotient is not.
+ * The rounded quotient. It is worked out from the remainder, which is exact where a floating-point quotient is not.
  * @type {(dividend: number, divisor: number, rounding: "floor" | "ceil" | "round") => number}
  */
 export function divide(dividend, divisor, rounding) {

@@ -21,8 +21,11 @@ export const faceOf = ({ listed, offset }, value) => (listed ? listed.indexOf(va
 export const valueRange = ({ listed, offset, sides }) =>
   listed ? [Math.min(...listed), Math.max(...listed)] : [1 + offset, sides + offset];
 
-/** From face 1. @type {(die: Die) => number[]} */
+/** What each face shows, from face 1. @type {(die: Die) => number[]} */
 export const valuesOf = (die) => Array.from({ length: die.sides }, (_, nth) => valueAt(die, nth + 1));
+
+/** The value, held within the term's `min` and `max`. @type {(term: DiceTerm, value: number) => number} */
+export const clamp = ({ min, max }, value) => Math.min(Math.max(value, min ?? -Infinity), max ?? Infinity);
 
 /**
  * How many of a round's dice no explosion added, given the value that was last thrown for each.

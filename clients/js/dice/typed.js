@@ -144,7 +144,7 @@ function plainForm(text) {
 const replaceEach = (text, forms) => forms.reduce((sofar, form) => sofar.replace(...form), text);
 
 /**
- * None, unless they make up the whole text.
+ * The text's tokens, or none unless they make up the whole of it.
  * @type {(text: string) => Token[]}
  */
 function tokensOf(text) {
@@ -202,7 +202,7 @@ function isPlainlyWritten(tokens, terms, { canonical }) {
   );
 }
 
-/** The braces around a die's values are no group. @param {string} spelled */
+/** The text without its dice's lists of values, whose braces are no group. @param {string} spelled */
 const withoutValues = (spelled) => spelled.replace(/d\{[^}]*\}/g, "d");
 
 /** How deep the brackets are after each mark. @param {string} spelled */

@@ -45,7 +45,7 @@ const { state } = roller;
 const linked = state.setup;
 keepOnDevice();
 
-/** Turning the switch on reaches other tabs and the pages that Back brings up. Turning it off does not. */
+/** Remember the device's switch. Turning it on reaches other tabs and Back's pages, and turning it off does not. */
 function keepOnDevice() {
   const adopt = () => onDevice.get() && !state.draft.device && roller.useDevice(true);
   adopt();
@@ -55,7 +55,7 @@ function keepOnDevice() {
 }
 
 /**
- * The page that is kept for use offline knows nothing of the link that opened it.
+ * The fields that the address asks for. The page that is kept for use offline knows nothing of its link.
  * @returns {Partial<Draft>}
  */
 function linkedFields() {
@@ -79,7 +79,7 @@ function linkedFields() {
 }
 
 /**
- * So that the address can be bookmarked or passed on.
+ * Write the setup into the address, so that it can be bookmarked or passed on.
  * @param {Setup} setup
  */
 function keepInAddress(setup) {
@@ -96,7 +96,7 @@ function showOwnRoom() {
   if (owned) byId("own-room").setAttribute("href", pageUrl(`/rooms/${owned.room}`));
 }
 
-/** The room's page may have erased the words on the table since, in another tab or before Back. */
+/** Drop the roll on the table if its words have been erased since, in another tab or before Back. */
 async function dropErasedWords() {
   const roll = state.outcome?.roll;
   const id = roll?.id;
@@ -111,7 +111,7 @@ async function dropErasedWords() {
   showRecent();
 }
 
-/** The list is only this browser's view of the room, so say what is left, and offer to erase that too. */
+/** Empty the list. It is only this browser's view of the room, so say what is left, and offer to erase that. */
 function emptyList() {
   emptyRecent();
   fill(byId("recent-done"));

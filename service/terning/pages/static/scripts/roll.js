@@ -3,6 +3,7 @@
 /** @import { RecordedRoll, Voided } from "./types.js" */
 
 import "./lib/every-page.js";
+import { captionOf } from "./dice/round.js";
 import { titleOf } from "./dice/shape.js";
 import { canCheck, fetchUnchecked, terning, VoidError } from "./lib/client.js";
 import { all, byId, fill, make, show } from "./lib/dom.js";
@@ -44,7 +45,7 @@ async function throwTicket(ticketSeed) {
 }
 
 /**
- * The client refuses to throw a void ticket, and says what it would have given.
+ * Show what a void ticket would have given, which the client tells as it refuses to throw it.
  * @param {string} ticketSeed
  */
 async function showThrownAway(ticketSeed) {
@@ -56,7 +57,7 @@ async function showThrownAway(ticketSeed) {
   }
 }
 
-/** The server writes the page for a stranger, so a hidden roll is read here, with this browser's token. */
+/** Read a hidden roll with this browser's token, since the server writes the page for a stranger. */
 async function readHidden() {
   for (const token of tokensFor(room)) {
     try {
@@ -70,7 +71,7 @@ async function readHidden() {
 /** @param {RecordedRoll} [roll] */
 function showHidden(roll) {
   if (!roll?.notation) return;
-  const words = [roll.player, roll.label].filter(Boolean).join(" · ");
+  const words = captionOf(roll);
   fill(byId("roll-title"), titleOf(roll));
   fill(byId("unrevealed"), words && make("bdi", {}, words), drawResult(roll));
   showComparison(roll);

@@ -134,7 +134,7 @@ function catchUp() {
   return Promise.all([feed.refresh().then(refreshTray), stats.refresh(), visit.isOwner && players.refresh()]);
 }
 
-/** In a busy room, the roll in the tray may be older than all that the history shows. */
+/** Read the tray's roll again if it is older than all that the history shows, as in a busy room. */
 function refreshTray() {
   const { id, seq = 0 } = roller.state.outcome?.roll ?? {};
   if (!id || feed.has(seq)) return;
@@ -155,7 +155,7 @@ function onEvent({ type, data }) {
   }
 }
 
-/** The room may have been closed or renamed unseen, and an erasure revokes links. */
+/** Read the room again, since it may have been closed or renamed unseen, and an erasure revokes links. */
 function checkStanding() {
   const read = () => visit.ask((client, room) => client.getRoom(room));
   keepTrying(byId("room-problem"), read, (state) => {

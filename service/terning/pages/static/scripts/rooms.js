@@ -48,7 +48,7 @@ function showRooms() {
 }
 
 /**
- * A room may have been renamed, erased or deleted since this browser was last in it.
+ * Bring a kept room up to date. It may have been renamed, erased or deleted since this browser was last in it.
  * @param {{room: string, token: string, role?: string}} kept
  */
 async function lookUp({ room, token, role }) {

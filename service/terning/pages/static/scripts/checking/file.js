@@ -51,8 +51,9 @@ async function check(file, options, showProgress) {
     // A browser refuses to read a folder, or a file that has changed since it was chosen.
     throw cause instanceof CheckError ? cause : new Failure(t("verify.unread"), { cause });
   });
-  const keyName = options.key.trim().replace(/^["']/, "").split("+", 2).join("+");
-  const proved = [t("check.proved.room", { room: report.room ?? "", key: keyName })];
+  const proved = [
+    t("check.proved.room", { room: report.room ?? "", key: `${verifier.origin}+${verifier.id}` }),
+  ];
   if (options.since) proved.push(t("check.proved.since", { file: options.since.name }));
   const { verdict, headline, details = [] } = describe(report, proved);
   if (verdict === "verified") return { verdict, headline, details: [...(await list.draw()), ...details] };

@@ -5,7 +5,7 @@
 /** @import { ShowProgress } from "./panel.js" */
 /** @import { Finding } from "./report.js" */
 
-import { glimpseOf } from "../dice/round.js";
+import { glimpseOf, listed } from "../dice/round.js";
 import { terning, verify } from "../lib/client.js";
 import { byId, show } from "../lib/dom.js";
 import { Failure, refusedWith } from "../lib/problems.js";
@@ -14,7 +14,6 @@ import { tokensFor } from "../room/keyring.js";
 import { present, runCheck } from "./panel.js";
 import { describe } from "./report.js";
 
-const LISTED_TOTALS = 12;
 const { room = "", roll: rollId, subject } = byId("check").dataset;
 const feed = document.getElementById("feed");
 /** @type {WeakMap<Finding, number>} How many rolls a verified history had. */
@@ -61,7 +60,7 @@ async function check(signal, showProgress) {
   return { ...alone, headline: `${alone.headline} ${t("check.members_only.roll")}` };
 }
 
-/** A green verdict under a list of rolls would seem to cover them all, so it goes when a newer one arrives. */
+/** Takes a green verdict back when a newer roll arrives, since it would seem to cover the whole list. */
 function noteNewerRolls() {
   const count = shown ? covered.get(shown) : undefined;
   const newest = feed?.querySelector("li")?.value ?? 0;
@@ -71,16 +70,14 @@ function noteNewerRolls() {
 }
 
 /**
- * The page's own dice came from the server unchecked, so the report says what the checked ones are.
+ * The report's line on what the checked dice are, since the page's own came from the server unchecked.
  * @param {Roll} roll
  */
 function outcomeOf(roll) {
   const { seq, notation, results, faces } = roll;
   const totals = (results ?? []).map(({ total }) => total);
-  const listed = faces
-    ? glimpseOf(/** @type {RecordedRoll} */ (roll))
-    : totals.slice(0, LISTED_TOTALS).join(", ") + (totals.length > LISTED_TOTALS ? " …" : "");
-  return t("check.proved.roll", { seq: String(seq), notation: notation ?? "", totals: listed });
+  const dice = faces ? glimpseOf(/** @type {RecordedRoll} */ (roll)) : listed(totals);
+  return t("check.proved.roll", { seq: String(seq), notation: notation ?? "", totals: dice });
 }
 
 byId("check-start").addEventListener("click", async () => {

@@ -85,7 +85,7 @@ export function combine(findings) {
 }
 
 /**
- * A file's name is a stranger's text, and must not turn the verdict's words around.
+ * The headline after any file's name, which is a stranger's text and must not turn the verdict's words around.
  * @param {Finding} finding
  */
 export const headlineOf = ({ file, headline }) => [

@@ -40,7 +40,7 @@ export class RollList {
     if (roll && kind === "void") roll.voided = true;
   }
 
-  /** A page of rolls at a time, since each one's dice are worked out again. */
+  /** Draws a page of rolls at a time, since each one's dice are worked out again. */
   async draw() {
     const waiting = [...this.#rolls.values()];
     if (waiting.length === 0) return [];

@@ -49,7 +49,7 @@ export function canJudge(distribution, count) {
 }
 
 /**
- * Neighbours are joined until they expect enough, and what is left at the end joins the last of them.
+ * The rows, with neighbours joined until they expect enough. What is left at the end joins the last of them.
  * @param {Cell[]} rows
  */
 function pooled(rows) {
@@ -92,7 +92,7 @@ function upperTail(statistic, freedom) {
 }
 
 /**
- * By the error function's series of positive terms. Past 6, what is left is below a float's precision.
+ * The complementary error function, by a series of positive terms. Past 6, it is below a float's precision.
  * @param {number} z
  */
 function erfc(z) {
@@ -103,8 +103,8 @@ function erfc(z) {
 }
 
 /**
- * Pooling hides a loaded face among its neighbours. So where most throws are expected in cells that had to be
- * pooled, finding nothing says nothing.
+ * The verdict on a p-value. Pooling hides a loaded face among its neighbours, so where most throws are expected
+ * in cells that had to be pooled, finding nothing says nothing.
  * @param {number | null} pValue
  * @param {Cell[]} rows
  * @returns {Verdict}

@@ -13,7 +13,7 @@ const STEPS_BETWEEN_PAUSES = 2_000_000;
 const ROUNDING = 1e-10;
 
 /**
- * Null when there are too many totals to list.
+ * The odds, or null when there are too many totals to list.
  * @param {Plain} plain
  * @returns {Promise<Odds | null>}
  */

@@ -24,7 +24,7 @@ const words = translator(page.language);
  * How many of a term's dice lie ready. A rolled count is not known yet, so it shows its fewest, or one.
  * @param {DiceTerm} term
  */
-export const unthrownCount = ({ count, rolled, fewest }) => (rolled ? Math.max(fewest, 1) : count);
+const unthrownCount = ({ count, rolled, fewest }) => (rolled ? Math.max(fewest, 1) : count);
 
 /**
  * The dice that wait to be thrown.
@@ -95,9 +95,18 @@ export function glimpseOf(roll) {
   return listed(rounds, separatorOf(roll, tree));
 }
 
-/** @param {string[]} items */
-const listed = (items, separator = ", ") =>
+/**
+ * The first few items, and an ellipsis for any more.
+ * @param {(string | number)[]} items
+ */
+export const listed = (items, separator = ", ") =>
   items.slice(0, MOST_LISTED).join(separator) + (items.length > MOST_LISTED ? " …" : "");
+
+/**
+ * A roll's name and label.
+ * @param {{player?: string | null, label?: string | null}} roll
+ */
+export const captionOf = ({ player, label }) => [player, label].filter(Boolean).join(" · ");
 
 /**
  * A throw's place in its turn, or false where there is no turn to speak of.

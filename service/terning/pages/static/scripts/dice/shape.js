@@ -24,7 +24,7 @@ const MOST_PAIRS = 10_000;
 /** @typedef {{count: number, sides: number, modifier: number}} Plain Equal dice and a constant, as in 2d6+3. */
 
 /**
- * Null for text that only the server can read, or nobody.
+ * The notation, or null for text that only the server can read, or nobody.
  * @param {string} text
  * @param {boolean} strict
  * @returns {Notation | null}
@@ -62,7 +62,7 @@ export const labelIn = (text) =>
     .join(", ");
 
 /**
- * One die with named faces goes by its names. `setup_title` on the server gives the same.
+ * A setup in a few words. One die with named faces goes by its names. The server's `setup_title` gives the same.
  * @param {Pick<Setup, "notation" | "rounds" | "faces">} setup
  */
 export function titleOf({ notation, rounds, faces }) {

@@ -96,7 +96,8 @@ export const inFileName = (notation) => notation.replace(/[^\w+-]/g, "_").slice(
 export const asTabs = (sheet) => `${linesOf(sheet, "\t").join("\n")}\n`;
 
 /**
- * Where the comma is the decimal sign, spreadsheets expect semicolons, and a byte-order mark for æ, ø and å.
+ * The sheet as a file. Where the comma is the decimal sign, spreadsheets expect semicolons, and a byte-order
+ * mark for æ, ø and å.
  * @param {Sheet} sheet
  */
 export function asCsv(sheet) {

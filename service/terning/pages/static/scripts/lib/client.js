@@ -8,13 +8,13 @@ import { page } from "./page.js";
 import { Stored } from "./storage.js";
 
 // A server's pages and its client are of one version, so the pages may use the client's inner modules too.
-export { landed, readBand, spellBand } from "../../../client/bands.js";
+export { readBand } from "../../../client/bands.js";
 export { newIdempotencyKey, pause } from "../../../client/client/http.js";
 export { boundsOf } from "../../../client/dice/bounds.js";
 export { fitsFaces, parseCanonical } from "../../../client/dice/notation.js";
 export { plainText, sidesOf, spell } from "../../../client/dice/spelling.js";
 export { sumOf } from "../../../client/dice/total.js";
-export { firstBatch, matches, valuesOf } from "../../../client/dice/triggers.js";
+export { valuesOf } from "../../../client/dice/triggers.js";
 export { parse } from "../../../client/dice/typed.js";
 export * from "../../../client/terning.js";
 
@@ -39,7 +39,7 @@ const PATIENCE_SECONDS = 2;
 const remembered = new Map();
 
 /**
- * The client is not told of a blocked or full storage, so play goes on with what the page remembers.
+ * One item of the client's memory. If the storage is blocked or full, play goes on with what the page remembers.
  * @param {string} name
  */
 function slot(name) {
@@ -48,7 +48,7 @@ function slot(name) {
   return stored;
 }
 
-/** It has no token. It keeps the server's key, and each room's newest receipt and commits, in this browser. */
+/** A client with no token. It keeps the key, and each room's newest receipt and commits, in this browser. */
 export const terning = new Terning(`${page.root}/`, {
   patience: PATIENCE_SECONDS,
   memory: storageMemory({
@@ -59,7 +59,7 @@ export const terning = new Terning(`${page.root}/`, {
 });
 
 /**
- * For what the client has no method for: a file to save, and a ticket that this browser cannot check.
+ * Makes a request that the client has no method for: for a file to save, or a ticket that cannot be checked here.
  * @param {string} path
  * @param {RequestInit} request
  */

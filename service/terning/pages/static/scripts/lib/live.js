@@ -33,8 +33,9 @@ export function poll(read) {
 }
 
 /**
+ * Follow a room's events while the tab is in front, and end only by throwing the server's refusal.
  * Browsers allow six connections to a host, so a tab in the background gives its own up. Whoever listens must
- * therefore catch up each time that the stream is live again. Ends only by throwing the server's refusal.
+ * therefore catch up each time that the stream is live again.
  * @param {Client} client
  * @param {string} room
  * @param {(event: {type: string, data: any}) => void} onEvent

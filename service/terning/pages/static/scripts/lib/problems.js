@@ -85,7 +85,7 @@ function warn({ code, room, remembered }) {
 }
 
 /**
- * So that the visitor can hold the new key against one that the operator gives them.
+ * Show the old key and the new, so that the visitor can hold the new against one that the operator gives them.
  * @param {Element} place
  * @param {string} old
  */

@@ -71,7 +71,7 @@ export class Bookmarked {
   }
 
   /**
-   * For a value too large to copy at every keystroke. It is written when the visitor leaves the field or the page.
+   * Set a value too large to copy at every keystroke. It is written when the visitor leaves the field or the page.
    * @param {T | null} value
    */
   setLater(value) {

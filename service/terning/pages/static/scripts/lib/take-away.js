@@ -20,7 +20,7 @@ export async function copy(text, button) {
 }
 
 /**
- * A classroom's server on plain HTTP gets no `navigator.clipboard`.
+ * Copy through a selected field, since a classroom's server on plain HTTP gets no `navigator.clipboard`.
  * @param {string} text
  * @param {HTMLElement} button
  */
@@ -34,15 +34,20 @@ function copyBySelection(text, button) {
   return copied;
 }
 
+/** @param {string} text */
+function copyButton(text) {
+  const element = button(t("copy"), () => copy(text, element), { class: "button" });
+  return element;
+}
+
 /**
  * A link that can be selected, and a button that copies it.
  * @param {string} link
  * @param {string} name
  */
 export function copyField(link, name) {
-  const copyButton = button(t("copy"), () => copy(link, copyButton), { class: "button" });
   const field = make("input", { readonly: "", value: link, "aria-label": name });
-  return make("div", { class: "joined" }, field, copyButton);
+  return make("div", { class: "joined" }, field, copyButton(link));
 }
 
 /**
@@ -57,17 +62,16 @@ export function download(content, name) {
 }
 
 /**
- * A frame's sandbox may forbid downloads, and the page is not told.
+ * Offer to copy a file's text, since a frame's sandbox may forbid downloads without telling the page.
  * @param {string} text
  */
 function offerCopy(text) {
-  const copyButton = button(t("copy"), () => copy(text, copyButton), { class: "button" });
   const close = button(t("close"), () => dialog.close(), { class: "button" });
   const dialog = make(
     "dialog",
     { id: "copy-instead", class: "card", "aria-label": t("download"), closedby: "any" },
     make("p", {}, t("download.framed")),
-    make("div", { class: "row answers" }, close, copyButton),
+    make("div", { class: "row answers" }, close, copyButton(text)),
   );
   dialog.onclose = () => dialog.remove();
   document.body.appendChild(dialog).showModal();

@@ -193,7 +193,7 @@ function numberedDice(count, names) {
 }
 
 /**
- * Several dice whose faces are all numbers are added up, so those become their values.
+ * The draft with its faces' names as values, where several dice have only numbers for names and are added up.
  * @type {(draft: Draft) => Draft}
  */
 export function withNumberedFaces(draft) {

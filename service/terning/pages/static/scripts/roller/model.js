@@ -193,7 +193,7 @@ export class Roller {
   }
 
   /**
-   * The browser's own reading of a new draft stands until the visitor pauses and the server has been asked.
+   * Take a new draft. The browser's own reading stands until the visitor pauses and the server has been asked.
    * @param {Draft} draft
    */
   #take(draft, { typing = false } = {}) {
@@ -348,7 +348,7 @@ export class Roller {
   }
 
   /**
-   * One request at a time.
+   * Make a request, unless one is under way.
    * @param {() => Promise<void>} request
    */
   async #run(request) {
@@ -401,7 +401,7 @@ export class Roller {
   }
 
   /**
-   * Null if the visitor has tired of waiting, and taken the device's dice.
+   * The answer, or null if the visitor has tired of waiting and taken the device's dice.
    * @template T
    * @param {Promise<T>} answer
    * @returns {Promise<T | null>}
@@ -414,8 +414,8 @@ export class Roller {
   }
 
   /**
-   * A throw has one successor. If that is an earlier try whose answer was lost, show its holds and let the
-   * visitor finish it. Otherwise the turn is over.
+   * End the turn after a refused reroll. But if the throw's one successor is an earlier try whose answer was
+   * lost, show its holds and let the visitor finish it.
    * @param {Thrown} parent
    * @param {boolean} hasSuccessor
    */

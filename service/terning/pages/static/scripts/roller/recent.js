@@ -2,7 +2,7 @@
 
 /** @import { Mark, Outcome } from "../types.js" */
 
-import { glimpseOf, scoreOf } from "../dice/round.js";
+import { captionOf, glimpseOf, scoreOf } from "../dice/round.js";
 import { titleOf } from "../dice/shape.js";
 import { byId, fill, make, show } from "../lib/dom.js";
 import { pageUrl } from "../lib/page.js";
@@ -84,9 +84,8 @@ export function dropMentionsFromRecent(words) {
 
 /** @param {Outcome} outcome */
 export function remember({ roll, mark }) {
-  const { notation, rounds, faces, id, player, label } = roll;
+  const { notation, rounds, faces, id } = roll;
   const { total, outcome, successes } = scoreOf(roll);
-  const caption = [player, label].filter(Boolean).join(" · ");
   const entry = {
     notation,
     rounds,
@@ -95,7 +94,7 @@ export function remember({ roll, mark }) {
     mark,
     total,
     landed: outcome ?? successes,
-    caption,
+    caption: captionOf(roll),
     glimpse: glimpseOf(roll),
     time: Date.now(),
   };

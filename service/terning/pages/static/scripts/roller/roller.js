@@ -85,7 +85,7 @@ export function mountRoller(host) {
   return roller;
 }
 
-/** On a phone the fields are a screen below the dice. The keys that roll and hold work from here. */
+/** Scroll to the dice, which on a phone are a screen above the fields, and let the keys roll and hold. */
 function goToDice() {
   byId("roll").focus({ preventScroll: true });
   bringIntoView(byId("tray"));

@@ -16,7 +16,7 @@ const MOST_COLUMNS = 12;
 let asText = false;
 
 /**
- * What a round came to stands before its dice, so that it is in sight however many they are.
+ * A row for each round. What it came to stands before its dice, so that it is in sight however many they are.
  * @param {Thrown} roll
  * @param {Result[]} results
  */

@@ -67,7 +67,7 @@ function requestOf({ setup, typed, player, label, secrecy, parent, hold }) {
 }
 
 /**
- * In two steps, wherever this browser can check them.
+ * Make the roll on the server: in two steps, wherever this browser can check them.
  * @param {Attempt} attempt
  * @param {Seat} seat
  * @param {() => void} save Called when the attempt has moved on.

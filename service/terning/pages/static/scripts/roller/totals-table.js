@@ -16,7 +16,7 @@ export const figureRows = (...columns) =>
   ]);
 
 /**
- * The table is drawn only once it is unfolded.
+ * Put a table of the rows around the likeliest in a fold. It is drawn only once that is opened.
  * @template {{probability: number}} Row
  * @param {string} id Of a `details` element.
  * @param {string[]} headings

@@ -4,7 +4,7 @@
 /** @import { Roller } from "./model.js" */
 
 import { countsSuccesses } from "../../../client/dice/marks.js";
-import { diceOf, glimpseOf, resultText, scoreOf, turnText, unthrownDice } from "../dice/round.js";
+import { captionOf, diceOf, glimpseOf, resultText, scoreOf, turnText, unthrownDice } from "../dice/round.js";
 import { countsAlike, modifierOf, titleOf } from "../dice/shape.js";
 import { parseCanonical } from "../lib/client.js";
 import { all, bringIntoView, byId, fill, make, show, symbol } from "../lib/dom.js";
@@ -69,14 +69,14 @@ function drawHeading(setup, outcome, unread) {
   const allowed = limit !== null && t("turn.throws", { count: limit });
   fill(byId("tray-title"), unread || titleOf(setup));
   fill(byId("turn"), outcome?.roll.throw ? turnText(outcome.roll) : allowed);
-  fill(byId("caption"), [outcome?.roll.player, outcome?.roll.label].filter(Boolean).join(" · "));
+  fill(byId("caption"), outcome && captionOf(outcome.roll));
 }
 
 /** @param {number} count */
 const sizeFor = (count) => SIZES.find(([most]) => count <= most)?.[1];
 
 /**
- * The felt's height follows from the setup alone, so that no throw moves Roll.
+ * Set the felt's height from the setup alone, so that no throw moves Roll.
  * @param {Setup} setup
  */
 function keepRoom(setup) {
@@ -165,7 +165,7 @@ function figure(name, value, { main = false, signed = false } = {}) {
 }
 
 /**
- * The sum shows only where the total is that and a modifier.
+ * The total, after the sum and the modifier where it is made of those.
  * @param {Thrown} roll
  * @param {number} total
  */

@@ -26,7 +26,7 @@ const MOST_REFRESHED = 200;
  */
 
 /**
- * A roll only ever moves on: it is finished, revealed or erased. Answers may still arrive out of order.
+ * How far a roll has come, for answers that arrive out of order. It only moves on: finished, revealed or erased.
  * @param {RecordedRoll} roll
  */
 const progress = (roll) => roll.records.length + Number(roll.erased);

@@ -28,7 +28,7 @@ export function keptFor(room) {
 }
 
 /**
- * A link's token holds for its own tab, so one browser can be both game master and player.
+ * This tab's token. A link's holds only for its own tab, so one browser can be both game master and player.
  * @param {string} room
  */
 export const tabTokenFor = (room) =>
@@ -42,7 +42,7 @@ export const tokensFor = (room) =>
   [...new Set([tabTokenFor(room).get(), keptFor(room)?.token])].flatMap((token) => token ?? []);
 
 /**
- * An owner's token is shown only once, so a game master who tries a player's link must not lose it.
+ * Remember a room's token. A player's never replaces the owner's, which is shown only once.
  * @param {Membership} membership
  */
 export function keep(membership) {
@@ -53,7 +53,7 @@ export function keep(membership) {
 }
 
 /**
- * Others can read this room, so if it is the roller page's own, it becomes a room like any other.
+ * If this is the roller page's own room, make it a room like any other, now that others can read it.
  * @param {string} room
  */
 export function releasePrivateRoom(room) {

@@ -47,7 +47,7 @@ export function coloured(element, name) {
 }
 
 /**
- * A name that the owner typed must not pass for that player's own roll, nor a player for the owner.
+ * Who rolled, with a note where a name that the owner typed could pass for a player, or a player for the owner.
  * @param {RecordedRoll} roll
  * @param {boolean} hasPlayers
  */

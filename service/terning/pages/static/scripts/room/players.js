@@ -139,7 +139,8 @@ export class Players {
 }
 
 /**
- * The server matches names exactly, but nobody can count the spaces in one, and a phone adds capitals.
+ * The room's name that the typed one stands for. The server matches names exactly, but nobody can count the
+ * spaces in one, and a phone adds capitals.
  * @param {string} typed
  */
 function nameMeant(typed) {
