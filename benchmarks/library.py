@@ -22,9 +22,12 @@ def run():
         ("3d{0,0,1,1,2}", "3d5"),
         ("2d{0..9}", "2d10"),
         ("alike(5d6)", "5d6"),
-        ("alike(40d6)", "40d6"),
         ("(1d4+1)d6", "5d6"),  # 4.5 dice on average
         ("(1d6)d6>=4", "5d6"),
+        # Ten times the dice
+        ("30d{0,0,1,1,2}", "30d5"),
+        ("alike(50d6)", "50d6"),
+        ("(10d4+10)d6", "45d6"),
     ):
         own, peer = median_seconds(41, with_terning(notation), with_terning(plain))
         report_times(f"{notation} x 10,000 / {plain} x 10,000", own, peer, at_most=3)

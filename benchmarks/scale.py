@@ -67,7 +67,7 @@ def erasure():
     """Erasing a name in all of a site's rooms."""
     with tempfile.TemporaryDirectory() as folder:
         runs = []
-        for size in (MIDDLE, SMALL):
+        for size in (LARGE, MIDDLE):
             with Node(f"{folder}/{size}") as node:
                 key = fill(node, "rooms", size)
                 taken = seconds(partial(fetch, node.start(workers=1), "/v1/erase", "player=Red", key))

@@ -1,4 +1,4 @@
 """A dice service that nobody has to take on trust.
 
-The public Python API is `terning.client`, `terning.dice` and `terning.verify`.
+The public Python API is `terning.client` and `terning.dice`.
 """

@@ -65,7 +65,7 @@ def test_a_hidden_turn_is_checked_once_revealed():
         checked(log.export())
     log.reveal(first)
     found = findings(log.export())
-    assert (gaps(log.export()), found.one_step, found.rerolls) == ({"unlimited_throws": [2]}, 2, 1)
+    assert (gaps(log.export()), found.seeds["none"], found.rerolls) == ({"unlimited_throws": [2]}, 2, 1)
 
 
 def test_a_seed_used_twice_is_reported():
@@ -139,7 +139,7 @@ def test_a_finished_roll_is_held_to_the_first_step_that_the_player_kept():
     # Having seen the players' seeds, the server signs a new first step with a seed that suits it.
     fork.random()
     chosen = fork.proof(fork.finish(two_step(fork, id="mine")))
-    assert findings(chosen).seeds["one"] == 1
+    assert findings(chosen).seeds["several"] == 1
     with pytest.raises(AuditError, match="does not continue the earlier file"):
         checked(chosen, since=kept)
 

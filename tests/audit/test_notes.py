@@ -2,7 +2,7 @@
 
 import pytest
 
-from terning.records.kinds import RestoreBody
+from terning.records.kinds.rooms import RestoreBody
 from terning.tlog.errors import AuditError
 from terning.tlog.notes import SigningKey, VerifierKey
 from tests.audit.forger import KEY, SIGNER

@@ -64,13 +64,13 @@ def test_honest_rolls_and_proofs_verify(name, owner):
     has_dice = made.thrown is not None and (owner or not made.hidden)
     for evidence in (LOG.shown(made, owner), LOG.proof(made, owner)):
         found = findings(evidence)
-        assert found.one_step + found.two_step == has_dice
-        assert found.two_step == (has_dice and bool(made.client_seeds))
+        assert sum(found.seeds.values()) == has_dice
+        assert found.seeds["none"] == (has_dice and not made.client_seeds)
 
 
 def test_an_honest_export_verifies_and_lists_what_it_cannot_show():
     found = findings(LOG.export())
-    assert (found.one_step, found.two_step, found.rerolls) == (5, 3, 2)
+    assert (found.seeds["none"], sum(found.seeds.values()), found.rerolls) == (5, 8, 2)
     assert gaps(LOG.export()) == {"open": [5], "hidden": [7], "erased": [10]}
     assert gaps(LOG.export(owner=True)) == {"open": [5], "unrevealed": [7], "erased": [10]}
     assert findings(LOG.export("never-used")).subject.endswith("0 rolls")

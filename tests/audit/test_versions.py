@@ -8,7 +8,7 @@ import pytest
 from terning import dice
 from terning.records.entries import NO_ENTRY, Entry
 from terning.records.fields import FieldRule
-from terning.records.kinds import RevealBody, RollBody, RollSettings
+from terning.records.kinds.rolls import RevealBody, RollBody, RollSettings
 from terning.records.signed_records import make_entry
 from terning.records.texts import RollText
 from tests.audit.forger import KEY, ROOM, TIME

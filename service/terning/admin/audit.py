@@ -1,14 +1,16 @@
 """The operator's check of a whole database: the log against its checkpoint, and all else against the log."""
 
+import itertools
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Table, func, select, update
 
 from terning.admin.backup import MAX_ROW_BYTES
-from terning.core.access import RoomState, read_rooms
-from terning.db.tables import chains, entries, face_counts, rolls, rooms, site_entries
+from terning.core.access import RoomState, walk_rooms
+from terning.db.tables import chains, entries, face_counts, rolls, site_entries
 from terning.dice import Roll
 from terning.dice.stream import server_commit
 from terning.feeds.changes import EVERY_SITE
@@ -18,7 +20,7 @@ from terning.ledger.keys import Keys, Secrets, ref_key
 from terning.ledger.log import Head, read_head
 from terning.records.entries import Entry, Kind
 from terning.records.fields import format_time
-from terning.records.kinds import FirstBody, OpenBody
+from terning.records.kinds.rolls import FirstBody, OpenBody
 from terning.records.signed_records import SignedRecord
 from terning.records.texts import RollText
 from terning.rolls.face_counts import SHORT_PACKED, pack_faces, read_packed
@@ -69,7 +71,7 @@ def audit(
     key, *cosigners = map(VerifierKey.decode, head.verifier_keys)
     _check_tree(connection, key, cosigners, head)
     entry_count = room_count = roll_count = restores = 0
-    for state in _all_rooms(connection):
+    for state in itertools.chain.from_iterable(walk_rooms(lambda: nullcontext(connection), size=_CHUNK)):
         with naming(f"room {state.room.id}"):
             room_audit = _RoomAudit(connection, key, keys.secrets, state, repair=repair, reindex=reindex)
             chain = room_audit.run(head.size, advance)
@@ -103,13 +105,6 @@ def _check_tree(connection: Connection, key: VerifierKey, cosigners: list[Verifi
     )
     _require(edge.root() == checkpoint.root, "the entries do not hash to the checkpoint's root")
     _require((head.size, head.edge) == (edge.size, bytes(edge)), "the tree's stored edge is wrong")
-
-
-def _all_rooms(connection: Connection) -> Iterator[RoomState]:
-    after = -1
-    while states := read_rooms(connection, rooms.c.number > after, limit=_CHUNK):
-        yield from states
-        after = states[-1].room.number
 
 
 class _RoomAudit:

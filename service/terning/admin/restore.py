@@ -21,7 +21,7 @@ from terning.ledger.keys import adopt_pending_key, read_keys, save_pending_key
 from terning.ledger.log import lock_head, node_reader, read_head
 from terning.ledger.transaction import Transaction, Write
 from terning.ledger.writer import write_within
-from terning.records.kinds import RestoreBody
+from terning.records.kinds.rooms import RestoreBody
 from terning.settings import Settings
 from terning.tlog.notes import note_text
 

@@ -15,7 +15,7 @@ from terning.core.service import Service
 from terning.feeds import changes
 from terning.feeds.delivery import Message, MessagePage
 from terning.records.entries import Kind
-from terning.records.kinds import Body
+from terning.records.kinds.body import Body
 
 blueprint = Blueprint("changes", __name__, url_prefix="/v1")
 

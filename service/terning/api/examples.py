@@ -5,7 +5,7 @@ from terning.dice import parse
 from terning.feeds.changes import Cursor
 from terning.ledger.keys import Secrets
 from terning.records.entries import NO_ENTRY
-from terning.records.kinds import OWNER, RollBody, RollSettings
+from terning.records.kinds.rolls import OWNER, RollBody, RollSettings
 from terning.records.signed_records import make_entry
 from terning.tlog.merkle import leaf_hash
 from terning.tlog.notes import Checkpoint, SigningKey

@@ -19,7 +19,7 @@ from terning.core.access import require_site_key, room_to_read
 from terning.core.callers import Caller
 from terning.feeds import events
 from terning.records.entries import LOBBY, Kind
-from terning.records.kinds import Body
+from terning.records.kinds.body import Body
 from terning.rolls import history
 from terning.rolls.show import ShownRoll
 from terning.rooms import export
@@ -58,14 +58,15 @@ def list_rolls(
     As CSV or TSV the response is every match, whatever the `limit`, with a row for each round.
     """
     caller.wants_stubs = stubs
-    # Of the rolls with one ref, only the newest can be live, and it comes first.
-    wanted = history.HistoryFilter(order == "asc" and not filters.get("ref"), **filters)
     state = room_to_read(service(), caller, room)
+    # Of the rolls with one ref, only the newest can be live, and it comes first.
+    ascending = order == "asc" and not filters.get("ref")
+    wanted = history.make_filter(service(), caller, state, ascending=ascending, **filters)
     if format != "json":
-        table = history_table(history.read_for_table(service(), caller, state, wanted), locale)
+        table = history_table(history.read_for_table(service(), caller, wanted), locale)
         return table_response(*table, format, locale, "history")
     page, base_url = history.read_page(service(), caller, state, wanted, limit), public_url()
-    onward = {"after" if wanted.ascending else "before": page.rolls[-1].seq} if page.has_more else None
+    onward = {"after" if ascending else "before": page.rolls[-1].seq} if page.has_more else None
     return page_response([roll_json(roll, base_url) for roll in page.rolls], onward)
 
 

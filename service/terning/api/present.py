@@ -14,7 +14,7 @@ from terning.core.grants import Grant
 from terning.dice.bands import Band, landed, spell_band
 from terning.ledger.log import StoredRecord
 from terning.records.fields import format_time
-from terning.records.kinds import Body
+from terning.records.kinds.body import Body
 from terning.rolls.show import ShownRoll, Stub
 from terning.rolls.stored import StoredRoll
 from terning.rolls.two_step import waiting_for

@@ -175,7 +175,7 @@ def restore(file: IO[bytes] | None, in_place: bool, lost_key: bool, trust_unseen
 @click.option("--drop-old", is_flag=True, help="Make no key, but stop signing with the older ones.")
 @_trust_unseen
 def rekey(leaked: bool, drop_old: bool, trust_unseen: bool) -> None:
-    """Audit the log, sign all of it with a new key, and print the verifier key.
+    """Audit the log, sign all of it with a new key, and print the public key.
 
     The old key signs too, until --drop-old, unless it has leaked. Nothing else can write meanwhile, and
     afterwards every node needs the new key file and a restart. If it is cut short, run it again.

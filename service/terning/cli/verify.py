@@ -35,7 +35,7 @@ def _read_key(_context: click.Context, _parameter: click.Parameter, value: str |
                 value = file.read(_LONGEST_KEY)
         return VerifierKey.from_pasted(value)
     except (OSError, ValueError) as error:
-        raise click.BadParameter(f"it is neither a verifier key nor a file with one: {error}") from None
+        raise click.BadParameter(f"it is neither a public key nor a file with one: {error}") from None
 
 
 def _read_commits(
@@ -71,7 +71,7 @@ def _read_token(_context: click.Context, _parameter: click.Parameter, value: str
     required=True,
     callback=_read_key,
     metavar="KEY",
-    help="The log's verifier key, or a file that holds it. The server lists it at /v1/log.",
+    help="The log's public key, or a file that holds it. The server lists it at /v1/log.",
 )
 @click.option(
     "--since",

@@ -8,12 +8,13 @@ from typing import Any
 
 from terning.client.exceptions import ApiError, CheckError, ContradictionError, LaterFormatError
 from terning.client.transport import Transport, room_path
-from terning.records.entries import NO_ENTRY, Entry, Kind
-from terning.tlog.errors import quote
+from terning.records.entries import NO_ENTRY, Entry, Kind, LaterVersionError
+from terning.tlog.errors import AuditError, quote
 from terning.tlog.merkle import leaf_hash
 from terning.tlog.notes import VerifierKey, note_text
-from terning.verify import AuditError, CheckedRoll, LaterVersionError, Report, Verdict, check_roll, verify
+from terning.verify import Report, Verdict, verify
 from terning.verify.report import COMMIT_DIGITS, OwnCommits
+from terning.verify.roll_json import CheckedRoll, check_roll
 from terning.verify.sources import verify_watched
 
 # A memory keeps the newest so many commits of a room, for the rooms that this client used last.

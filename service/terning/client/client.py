@@ -54,7 +54,7 @@ class Terning:
     Every roll that it returns has been verified, unless `checked` is false. Then a new roll takes one
     request, and the server picks its seed.
 
-    `key` is the log's verifier key. Without it, the first that the server shows is trusted from then on.
+    `key` is the log's public key. Without it, the first that the server shows is trusted from then on.
     `memory` keeps that key and each room's newest receipt: give a mapping on disk to keep them between runs.
     `patience` is for how many seconds a request is retried. `http` is for proxies, certificates and such.
     `language` is for the message of a refused notation: "da", "nb" or "en".

@@ -1,7 +1,6 @@
 """The two-step roll: a seed is sent only for an open roll that is signed, and is what was asked for."""
 
 import secrets
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -27,8 +26,10 @@ from terning.client.models import (
 from terning.client.transport import Transport, new_idempotency_key, resumable, roll_path, room_path, segment
 from terning.dice.bands import Band, make_band, read_band
 from terning.dice.stream import SEED_BYTES, client_commit
-from terning.records.kinds import OpenBody, SeedBody, VoidBody
-from terning.verify import AuditError, CheckedRoll
+from terning.records.kinds.rolls import OpenBody, SeedBody, VoidBody
+from terning.records.texts import plain_name
+from terning.tlog.errors import AuditError
+from terning.verify.roll_json import CheckedRoll
 
 _CONCURRENT_FINISHES = 6
 
@@ -412,7 +413,7 @@ def _text(typed: str | None) -> str | None:
 
 
 def _name(typed: str | None) -> str | None:
-    return typed and unicodedata.normalize("NFC", typed).strip()
+    return typed and plain_name(typed)
 
 
 def _names(typed: Sequence[str] | None) -> list[str | None]:

@@ -1,6 +1,7 @@
 """Finding a room, and what a caller may do in it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import NamedTuple, NoReturn
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select
@@ -84,11 +85,13 @@ def read_rooms(
     return [RoomState(Room(*row[:3]), *row[3:]) for row in connection.execute(query.limit(limit))]
 
 
-def walk_rooms(service: Service, *conditions: ColumnElement[bool], size: int) -> Iterator[list[RoomState]]:
-    """The rooms that meet the conditions, oldest first, `size` at a time. It holds no connection."""
+def walk_rooms(
+    connect: Callable[[], AbstractContextManager[Connection]], *conditions: ColumnElement[bool], size: int
+) -> Iterator[list[RoomState]]:
+    """The rooms that meet the conditions, oldest first, `size` at a time. It connects anew for each lot."""
     after = -1
     while True:
-        with service.database.read() as connection:
+        with connect() as connection:
             states = read_rooms(connection, rooms.c.number > after, *conditions, limit=size)
         if not states:
             return

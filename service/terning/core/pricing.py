@@ -91,6 +91,11 @@ def of_reading(rolls: int, size: int = 0) -> Price:
     return Price(points, 4 * (rolls * _SMALL_SIZE + size))
 
 
+def of_holding(rolls: int, size: int, *, paid_rolls: int = 0) -> Price:
+    """The memory to read rolls that may be hidden. Their size costs points only once they prove visible."""
+    return Price(of_reading(paid_rolls).points, of_reading(rolls, size).memory)
+
+
 def of_history_table(rolls: int, results_size: int, totals_size: int) -> float:
     rows = results_size / _RESULT_BYTES + totals_size / _TOTAL_BYTES
     return of_reading(rolls, int(rows * _TABLE_ROW_SIZE)).points

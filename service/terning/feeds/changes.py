@@ -29,7 +29,7 @@ from terning.errors import ConflictError, InvalidError
 from terning.ledger.chains import DELETED_STAGES
 from terning.ledger.keys import Secrets
 from terning.ledger.log import StoredRecord, read_leaf, read_records
-from terning.records.kinds import BODY_OF, Body
+from terning.records.kinds.body import Body
 from terning.rolls.filters import take_up_to_size
 from terning.rolls.history import MAX_PAGE_SIZE
 from terning.rolls.show import ShownRoll, redact
@@ -159,7 +159,7 @@ def _as_changes(
     for entry in entries:
         if entry.roll_index is None:
             record = records[entry.log_index]
-            about: ShownRoll | Body = BODY_OF[record.kind].decode(record.body or "")
+            about: ShownRoll | Body = record.read_body()
         else:
             roll = rolls[entry.roll_index]
             if roll.in_deleted_room:  # Since the entries were listed.

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from terning.core import pricing
 from terning.core.access import is_member
 from terning.core.callers import Caller, confirm_token
-from terning.core.pricing import Price
 from terning.core.service import Service
 from terning.errors import BadTokenError, UnavailableError
 from terning.feeds.listeners import Listeners, Subscription, read_members_only
 from terning.ledger.chains import Room
-from terning.ledger.log import RoomEntry, read_head, read_records, read_room_entries
-from terning.records.kinds import BODY_OF, Body, DeleteBody
+from terning.ledger.log import RoomEntry, read_records, read_room_entries
+from terning.records.kinds.body import Body
+from terning.records.kinds.rooms import DeleteBody
 from terning.rolls.filters import take_up_to_size
 from terning.rolls.show import ShownRoll, may_see, redact
 from terning.rolls.stored import StoredRoll, read_rolls
@@ -50,8 +50,7 @@ def listen(
     with listeners.subscribe(
         room, caller.meter.address, is_stranger=not is_member(caller, room)
     ) as subscription:
-        with service.database.read() as connection:
-            head = read_head(connection)
+        head = service.read_head()
         # An index past the end is one that a restore lost.
         start = head.size - 1 if after is None else min(after, head.size - 1)
         yield Stream(start, _follow(service, listeners, caller, subscription, room, start, head.restored_at))
@@ -106,7 +105,7 @@ def _read_on(
         return [], after, False
     page = take_up_to_size(following, _PAGE_SIZE)
     size, reached = sum(each.size for each in page), page[-1].log_index
-    caller.pay_step(Price(pricing.of_reading(len(page)).points, pricing.of_reading(len(page), size).memory))
+    caller.pay_step(pricing.of_holding(len(page), size, paid_rolls=len(page)))
     if size > _PAGE_SIZE:
         events = _read_events(service, room, page)
     else:
@@ -131,9 +130,8 @@ def _read_events(service: Service, room: Room, page: Sequence[RoomEntry]) -> lis
     with service.database.read() as connection:
         rolls = {roll.seq: roll for roll in read_rolls(connection, room, {each.seq for each in page} - {0})}
         records = read_records(connection, [each.log_index for each in page if not each.seq])
-    bodies = {index: BODY_OF[record.kind].decode(record.body or "") for index, record in records.items()}
     return [
-        Event(index, rolls[seq] if seq else bodies[index])
+        Event(index, rolls[seq] if seq else records[index].read_body())
         for index, seq, _size in page
         if not (seq and rolls[seq].in_deleted_room)
     ]

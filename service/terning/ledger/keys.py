@@ -5,7 +5,6 @@ The file is kept outside the database, so that a copy of that can neither sign n
 
 import hashlib
 import secrets
-import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ import orjson
 from terning.db.files import rename_file, replace_file
 from terning.errors import SetupError
 from terning.records.entries import ref_hash
+from terning.records.texts import plain_name
 from terning.tlog.notes import SigningKey
 
 KEY_BYTES = 16
@@ -146,16 +146,3 @@ def _pending(path: Path) -> Path:
 def ref_key(scope: str, ref: str) -> bytes:
     """What stands for a ref in an index. `scope` is the id of a roll's room, or of a room's site key."""
     return bytes.fromhex(ref_hash(scope, ref))[:KEY_BYTES]
-
-
-def same_name(one: str | None, other: str) -> bool:
-    return one is not None and plain_name(one) == plain_name(other)
-
-
-def folded(text: str) -> str:
-    """The same for all spellings that differ only in case."""
-    return plain_name(text).casefold()
-
-
-def plain_name(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip()

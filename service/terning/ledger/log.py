@@ -8,6 +8,8 @@ from sqlalchemy import Connection, func, literal_column, select
 from terning.db.statements import Lookup
 from terning.db.tables import entries, log, rolls
 from terning.records.entries import Entry, Kind
+from terning.records.kinds import BODY_OF
+from terning.records.kinds.body import Body
 from terning.tlog.merkle import HASH_SIZE, ReadNodes
 from terning.tlog.notes import note_text
 
@@ -52,6 +54,9 @@ class StoredRecord(NamedTuple):
     def kind(self) -> Kind:
         """The same as `entry.kind`, in a tenth of the time."""
         return Kind(self.receipt.split("\n", 5)[4].removeprefix("kind "))
+
+    def read_body(self) -> Body:
+        return BODY_OF[self.kind].decode(self.body or "")
 
     def withheld(self) -> "StoredRecord":
         return StoredRecord(self.log_index, self.receipt, None)

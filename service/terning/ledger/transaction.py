@@ -19,7 +19,9 @@ from terning.errors import GoneError, NoSuchRoomError
 from terning.ledger.chains import CHAINS, DELETED_STAGES, Chain, Room
 from terning.ledger.log import Head, StoredRecord
 from terning.records.fields import format_time
-from terning.records.kinds import Body, DeleteBody, EraseBody, FinishBody, RollBody
+from terning.records.kinds.body import Body
+from terning.records.kinds.rolls import FinishBody, RollBody
+from terning.records.kinds.rooms import DeleteBody, EraseBody
 from terning.records.signed_records import make_entry
 from terning.records.texts import RollText
 from terning.tlog import merkle

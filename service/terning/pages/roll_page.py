@@ -69,15 +69,12 @@ def describe(caller: Caller, roll_id: str, language: Language) -> dict[str, Any]
 def _neighbours(caller: Caller, room: RoomState, roll: StoredRoll) -> list[ShownRoll]:
     """The rolls before and after it: in its room or, where the caller may not read that, in its turn."""
     if may_read(caller, room):
-        around = history.HistoryFilter(ascending=True, after=max(roll.seq - 2, 0), before=roll.seq + 2)
-        return [
-            each for each in history.read_page(service(), caller, room, around, 3).rolls if each.id != roll.id
-        ]
+        around = history.make_filter(service(), caller, room, after=max(roll.seq - 2, 0), before=roll.seq + 2)
+        page = history.read_page(service(), caller, room, around, 3)
+        return [each for each in page.rolls if each.id != roll.id]
     before = [redact(caller, find_roll(service(), roll.settings.parent))] if roll.settings.parent else []
-    return (
-        before
-        + history.read_page(service(), caller, room, history.HistoryFilter(parent=roll.log_index), 1).rolls
-    )
+    rerolls = history.make_filter(service(), caller, room, ascending=False, parent=roll.log_index)
+    return before + history.read_page(service(), caller, room, rerolls, 1).rolls
 
 
 def _on_the_felt(caller: Caller, line: Line, stored: StoredRoll) -> dict[str, Any]:

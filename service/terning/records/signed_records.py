@@ -7,7 +7,9 @@ from typing import NamedTuple
 from terning import dice
 from terning.records.entries import NO_ENTRY, Entry, ref_hash, room_hash, text_hash
 from terning.records.fields import String, read_as, read_part
-from terning.records.kinds import BODY_OF, Body, FirstBody, LaterBody, RollProgress
+from terning.records.kinds import BODY_OF
+from terning.records.kinds.body import Body
+from terning.records.kinds.rolls import FirstBody, LaterBody, RollProgress
 from terning.records.texts import RollText
 from terning.tlog.errors import OTHER_ENCODING, AuditError, naming
 from terning.tlog.merkle import leaf_hash

@@ -1,6 +1,7 @@
 """A roll's free text. Only its hash is signed, so it can be erased without breaking a proof."""
 
 import secrets
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -68,3 +69,12 @@ class RollText:
 def faces_fit(notation: Notation, faces: Sequence[str]) -> bool:
     """Named faces take one term, `NdS` or `NdSu`, with a side for each name."""
     return notation.canonical.removesuffix("u") == f"{notation.dice}d{len(faces)}"
+
+
+def plain_name(name: str) -> str:
+    """The same for all spellings that look the same."""
+    return unicodedata.normalize("NFC", name).strip()
+
+
+def same_name(one: str | None, other: str) -> bool:
+    return one is not None and plain_name(one) == plain_name(other)

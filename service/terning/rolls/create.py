@@ -25,12 +25,12 @@ from terning.dice.roller import roll_each
 from terning.dice.stream import SEED_BYTES, server_commit
 from terning.errors import ConflictError, ForbiddenError, InvalidError, RefusalError
 from terning.ledger.chains import CHAINS, Room, Stage
-from terning.ledger.keys import ref_key, same_name
+from terning.ledger.keys import ref_key
 from terning.ledger.transaction import Transaction, Write
 from terning.records.entries import text_hash
-from terning.records.fields import MAX_LISTED_DICE
-from terning.records.kinds import ANYONE, OWNER, OpenBody, Pairs, RollBody, RollSettings
-from terning.records.texts import RollText
+from terning.records.fields import MAX_LISTED_DICE, Pairs
+from terning.records.kinds.rolls import ANYONE, OWNER, OpenBody, RollBody, RollSettings
+from terning.records.texts import RollText, same_name
 from terning.rolls.face_counts import pack_faces
 from terning.rolls.show import may_see, refuse_void, throw_again, with_every_die
 from terning.rolls.stored import (

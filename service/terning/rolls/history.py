@@ -1,12 +1,11 @@
 """A room's rolls, filtered, by the page or all in a row."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from terning.core import pricing
 from terning.core.access import RoomState
 from terning.core.callers import Caller
-from terning.core.pricing import Price
 from terning.core.service import Service
 from terning.errors import GoneError
 from terning.ledger.chains import Room
@@ -28,21 +27,6 @@ MAX_PAGE_SIZE = 8_000_000
 _CHUNK_ROLLS = 128
 
 
-class HistoryFilter(NamedTuple):
-    """What a caller asks for. `after` and `before` are exclusive; the times, in milliseconds, inclusive."""
-
-    ascending: bool = False
-    after: int = 0
-    before: int = NO_END
-    player: str | None = None
-    ref: str | None = None
-    status: str | None = None
-    since: int | None = None
-    until: int | None = None
-    parent: int | None = None
-    """Only the rerolls of the roll at this index in the log."""
-
-
 class Page(NamedTuple):
     rolls: list[ShownRoll]
     has_more: bool
@@ -55,9 +39,33 @@ class _Seen(NamedTuple):
     size: int
 
 
-def read_page(service: Service, caller: Caller, state: RoomState, wanted: HistoryFilter, limit: int) -> Page:
+def make_filter(
+    service: Service,
+    caller: Caller,
+    state: RoomState,
+    player: str | None = None,
+    ref: str | None = None,
+    before: int = NO_END,
+    **others: Any,
+) -> RollFilter:
+    """The room's rolls so far that a caller asks for. `others` are further fields of the filter."""
+    room = state.room
+    criteria = RollFilter(
+        room,
+        before=min(before, state.last_seq + 1),
+        player_key=service.secrets.player_key(room.id, player),
+        ref_key=ref_key(room.id, ref) if ref else None,
+        outsider=None if player is None else as_outsider(caller, room),
+        **others,
+    )
+    if criteria.since is None and criteria.until is None:
+        return criteria
+    with service.database.read() as connection:
+        return narrow_by_time(connection, criteria, state)
+
+
+def read_page(service: Service, caller: Caller, state: RoomState, criteria: RollFilter, limit: int) -> Page:
     """One page of matches. It stops short of `limit` where its dice would make it too large to hold."""
-    criteria = _as_criteria(service, caller, state, wanted)
     with service.database.read() as connection:
         matches = match_rolls(connection, criteria, limit + 1)
     if _scans(criteria, state):
@@ -76,7 +84,7 @@ def _read_up_to_size(
 ) -> list[ShownRoll]:
     """Read in chunks, and pay for the size of each once it is known what the caller may see of it."""
     most = min(sum(match.size for match in unread), MAX_PAGE_SIZE + CHUNK_SIZE)
-    caller.pay(Price(pricing.of_reading(len(unread)).points, pricing.of_reading(len(unread), most).memory))
+    caller.pay(pricing.of_holding(len(unread), most, paid_rolls=len(unread)))
     page: list[ShownRoll] = []
     size = paid = 0
     while unread and size <= MAX_PAGE_SIZE:
@@ -92,34 +100,10 @@ def _read_up_to_size(
     return page
 
 
-def read_for_table(
-    service: Service, caller: Caller, state: RoomState, wanted: HistoryFilter
-) -> Iterator[ShownRoll]:
-    """Every match so far. The rolls are paid for at once, and their rows as they are sent."""
-    criteria = _as_criteria(service, caller, state, wanted)
+def read_for_table(service: Service, caller: Caller, criteria: RollFilter) -> Iterator[ShownRoll]:
+    """Every match. The rolls are paid for at once, and their rows as they are sent."""
     caller.meter.charge(pricing.of_reading(max(0, criteria.before - criteria.after - 1)).points)
     return _read_on(service, caller, criteria)
-
-
-def _as_criteria(service: Service, caller: Caller, state: RoomState, wanted: HistoryFilter) -> RollFilter:
-    room = state.room
-    criteria = RollFilter(
-        room,
-        wanted.after,
-        min(wanted.before, state.last_seq + 1),
-        wanted.ascending,
-        service.secrets.player_key(room.id, wanted.player),
-        ref_key(room.id, wanted.ref) if wanted.ref else None,
-        wanted.status,
-        wanted.since,
-        wanted.until,
-        parent=wanted.parent,
-        outsider=None if wanted.player is None else as_outsider(caller, room),
-    )
-    if wanted.since is None and wanted.until is None:
-        return criteria
-    with service.database.read() as connection:
-        return narrow_by_time(connection, criteria, state)
 
 
 def _scans(criteria: RollFilter, state: RoomState) -> bool:
@@ -135,9 +119,7 @@ def _read_on(service: Service, caller: Caller, criteria: RollFilter) -> Iterator
     while True:
         with service.database.read() as connection:
             chunk = take_up_to_size(match_rolls(connection, criteria, _CHUNK_ROLLS), CHUNK_SIZE)
-        caller.pay_step(
-            Price(memory=pricing.of_reading(len(chunk), 2 * sum(match.size for match in chunk)).memory)
-        )
+        caller.pay_step(pricing.of_holding(len(chunk), 2 * sum(match.size for match in chunk)))
         rolls = [each.roll for each in _read_seen(service, caller, criteria.room, chunk)]
         if not rolls:
             return

@@ -10,7 +10,7 @@ from terning.core.idempotency import commit_in_steps, idempotent
 from terning.core.service import Service
 from terning.db.statements import Need
 from terning.ledger.transaction import Transaction, Write
-from terning.records.kinds import RevealBody
+from terning.records.kinds.rolls import RevealBody
 from terning.rolls.filters import RollFilter, read_first
 from terning.rolls.show import price_of_rewriting, price_of_showing, with_results
 from terning.rolls.stored import UPDATE_ROLL, StoredRoll, find_roll, mark_changed, needs_of

@@ -12,7 +12,7 @@ from terning.core.service import Service
 from terning.errors import ConflictError
 from terning.ledger.chains import Room
 from terning.ledger.log import StoredRecord, node_reader, read_head
-from terning.records.kinds import FinishBody, OpenBody, Status, replay
+from terning.records.kinds.rolls import FinishBody, OpenBody, Status, replay
 from terning.rolls.stored import Outcome, StoredRoll, find_roll, hides_name
 from terning.tlog.merkle import prove_inclusion
 

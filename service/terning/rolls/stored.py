@@ -19,7 +19,7 @@ from terning.ledger.log import StoredRecord, read_records
 from terning.ledger.transaction import Transaction
 from terning.records.entries import Kind
 from terning.records.fields import MAX_LISTED_DICE
-from terning.records.kinds import OWNER, OpenBody, RollBody, RollSettings, Status
+from terning.records.kinds.rolls import OWNER, OpenBody, RollBody, RollSettings, Status
 from terning.records.texts import RollText
 
 MEANS = ("mean_die", "mean_total")

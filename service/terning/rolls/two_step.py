@@ -18,7 +18,7 @@ from terning.db.tables import rolls, voided_commits
 from terning.dice.stream import client_commit
 from terning.errors import ConflictError, ForbiddenError, InvalidError, StaleError
 from terning.ledger.transaction import NoChange, Transaction, Write
-from terning.records.kinds import FinishBody, OpenBody, SeedBody, VoidBody
+from terning.records.kinds.rolls import FinishBody, OpenBody, SeedBody, VoidBody
 from terning.rolls.create import Thrown
 from terning.rolls.show import may_see, price_of_throwing_again, refuse_void, with_every_die
 from terning.rolls.stored import UPDATE_ROLL, VOIDED_COMMITS, StoredRoll, find_roll, mark_changed, needs_of

@@ -20,7 +20,7 @@ from terning.ledger.chains import CHAINS, LOBBY_ROOM, Room, Stage
 from terning.ledger.log import read_room_entries
 from terning.ledger.transaction import NEXT_NUMBERS, Transaction, Write, now
 from terning.records.entries import LOBBY
-from terning.records.kinds import CloseBody, DeleteBody
+from terning.records.kinds.rooms import CloseBody, DeleteBody
 from terning.rolls.filters import RollFilter, count_rolls, take_up_to_size
 from terning.rolls.stored import INDEXES, NO_OUTCOME, UPDATE_ROLLS
 from terning.rooms.erase import Selection, erase, erase_text
@@ -149,7 +149,7 @@ def prune(service: Service, idle_days: int, *, dry_run: bool) -> Pruned:
     operator, idle_since, count = identify_operator(service), now() - idle_days * _DAY_MILLISECONDS, 0
     idle = rooms.c.site_key.is_(None) & (chains.c.written_at < idle_since) & (chains.c.stage != Stage.FREED)
     wanted = (rooms.c.number != LOBBY_ROOM.number) & (idle | (chains.c.stage == Stage.DELETED))
-    for state in chain.from_iterable(walk_rooms(service, wanted, size=_CHUNK)):
+    for state in chain.from_iterable(walk_rooms(service.database.read, wanted, size=_CHUNK)):
         if dry_run:
             count += not state.deleted
         elif state.deleted:

@@ -20,10 +20,10 @@ from terning.db.statements import Need
 from terning.db.tables import texts, tokens
 from terning.errors import GoneError, InvalidError, NotFoundError
 from terning.ledger.chains import CHAINS, Room
-from terning.ledger.keys import same_name
 from terning.ledger.log import StoredRecord, read_records
 from terning.ledger.transaction import NEXT_NUMBERS, NoChange, Transaction, Write
-from terning.records.kinds import EraseBody
+from terning.records.kinds.rooms import EraseBody
+from terning.records.texts import same_name
 from terning.rolls.filters import NO_END, RollFilter, count_rolls, match_rolls, read_first
 from terning.rolls.show import price_of_rewriting
 from terning.rolls.stored import INDEXES, UPDATE_ROLLS, StoredRoll, find_roll, mark_changed, needs_of

@@ -13,7 +13,6 @@ from sqlalchemy import Connection, select
 from terning.core import pricing
 from terning.core.access import RoomState, find_room, may_see_hidden, require_reader
 from terning.core.callers import Caller
-from terning.core.pricing import Price
 from terning.core.service import Service
 from terning.db.tables import entries, rolls, texts
 from terning.errors import UnavailableError
@@ -55,8 +54,7 @@ def export_room(service: Service, caller: Caller, room_id: str) -> Iterator[Part
     if not state.deleted:
         require_reader(caller, state)
     caller.meter.charge(pricing.of_reading(state.last_seq).points)
-    with service.database.read() as connection:
-        head = read_head(connection)
+    head = service.read_head()
     check_key(head, service.keys)  # A node with an old key file must not seal it.
     return _trail(service, caller, state, head)
 
@@ -66,7 +64,7 @@ def _trail(service: Service, caller: Caller, state: RoomState, head: Head) -> It
     while True:
         with service.database.read() as connection:
             ahead = take_up_to_size(read_room_entries(connection, room.number, start - 1, _CHUNK), CHUNK_SIZE)
-        caller.pay_step(Price(memory=pricing.of_reading(len(ahead), sum(each.size for each in ahead)).memory))
+        caller.pay_step(pricing.of_holding(len(ahead), sum(each.size for each in ahead)))
         with service.database.read() as connection:
             chunk = read_trail(connection, room.number, start, size, len(ahead))
         if not chunk:

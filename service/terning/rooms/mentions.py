@@ -13,8 +13,7 @@ from terning.core.service import Service
 from terning.db.concurrency import let_others_run
 from terning.db.tables import rolls, rooms, texts
 from terning.ledger.chains import Room
-from terning.ledger.keys import folded, same_name
-from terning.records.texts import RollText
+from terning.records.texts import RollText, plain_name, same_name
 from terning.rooms.players import read_players
 
 _ROOMS_PER_STEP, _ROLLS_PER_STEP = 200, 1_000
@@ -47,7 +46,8 @@ def search_room(service: Service, caller: Caller, state: RoomState, name: str) -
 def search_site(service: Service, caller: Caller, site_key: str, name: str) -> dict[str, Traces]:
     """The site's rooms in which the name stands, by their ids, oldest first."""
     found: dict[Room, Traces] = {}
-    for states in walk_rooms(service, rooms.c.site_key == site_key, NOT_DELETED, size=_ROOMS_PER_STEP):
+    of_site = rooms.c.site_key == site_key
+    for states in walk_rooms(service.database.read, of_site, NOT_DELETED, size=_ROOMS_PER_STEP):
         found |= _search(service, caller, states, name)
     return {room.id: found[room] for room in sorted(found)}
 
@@ -55,14 +55,14 @@ def search_site(service: Service, caller: Caller, site_key: str, name: str) -> d
 def _search(
     service: Service, caller: Caller, states: Sequence[RoomState], name: str
 ) -> defaultdict[Room, Traces]:
-    found, wanted = defaultdict[Room, Traces](Traces), folded(name)
+    found, wanted = defaultdict[Room, Traces](Traces), _folded(name)
     by_number = {state.room.number: state.room for state in states}
     for state in states:
-        if wanted in folded(state.name or ""):
+        if wanted in _folded(state.name or ""):
             found[state.room].in_room_name = True
     caller.meter.debit(pricing.of_searching(len(states)))
     for player in read_players(service, caller, *by_number.values()):
-        if player.room is None or folded(player.name or "") != wanted:
+        if player.room is None or _folded(player.name or "") != wanted:
             continue
         if same_name(player.name, name):
             found[by_number[player.room]].players += 1
@@ -77,9 +77,13 @@ def _search(
     return found
 
 
+def _folded(text: str) -> str:
+    return plain_name(text).casefold()
+
+
 def _mentions(text: RollText, wanted: str) -> bool:
     parts = (text.label or "", *(text.faces or ()), *(band["name"] for band in text.bands or ()))
-    return folded(text.player or "") == wanted or any(wanted in folded(part) for part in parts)
+    return _folded(text.player or "") == wanted or any(wanted in _folded(part) for part in parts)
 
 
 def _texts(service: Service, caller: Caller, states: Sequence[RoomState]) -> Iterator[tuple[int, str, str]]:

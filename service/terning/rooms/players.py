@@ -3,8 +3,6 @@
 from operator import attrgetter
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select
-
 from terning.core import pricing
 from terning.core.access import room_to_manage
 from terning.core.callers import Caller
@@ -15,11 +13,10 @@ from terning.core.service import Service
 from terning.db.tables import tokens
 from terning.errors import NotFoundError
 from terning.ledger.chains import Room
-from terning.ledger.keys import same_name
-from terning.rooms.tokens import AddGrant, RevokeGrants, check_may_show, make_token
+from terning.records.texts import same_name
+from terning.rooms.tokens import WITH_PLAYERS, AddGrant, RevokeGrants, check_may_show, make_token
 
 _MANAGING = "Managing players"
-_A_PLAYER = select(tokens.c.id).filter_by(room=bindparam("room"), role=Role.PLAYER.value).limit(1)
 
 
 class Invitation(NamedTuple):
@@ -71,7 +68,7 @@ def read_players(service: Service, caller: Caller, *of_rooms: Room) -> list[Gran
 def has_players(service: Service, room: Room) -> bool:
     """Whether the room has had a player, for whom a name that its owner typed could be mistaken."""
     with service.database.read() as connection:
-        return connection.execute(_A_PLAYER, {"room": room.number}).first() is not None
+        return connection.execute(WITH_PLAYERS.query, {"keys": [room.number]}).first() is not None
 
 
 def get_player(service: Service, caller: Caller, room_id: str, player_id: str) -> Grant:

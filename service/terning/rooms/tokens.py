@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import bindparam, exists, select, update
 
 from terning.core.access import find_room, room_to_manage
 from terning.core.callers import Caller, identify_operator
@@ -25,9 +25,10 @@ _REPLAY_MILLISECONDS = 3_600_000
 _GRANTS_PER_STEP = 500
 # Has a row for each room that has had a player.
 WITH_PLAYERS = Lookup(
-    select(tokens.c.room, func.count())
-    .where(tokens.c.room.in_(bindparam("keys", expanding=True)), tokens.c.role == Role.PLAYER.value)
-    .group_by(tokens.c.room)
+    select(rooms.c.number, rooms.c.id).where(
+        rooms.c.number.in_(bindparam("keys", expanding=True)),
+        exists().where(tokens.c.room == rooms.c.number, tokens.c.role == Role.PLAYER.value),
+    )
 )
 _UPDATE_TOKENS = update(tokens).where(tokens.c.id.in_(bindparam("ids", expanding=True)))
 
@@ -71,8 +72,8 @@ class AddGrant(Write[Grant]):
         if self.room:
             transaction.update_chain(self.room)
         number, room = transaction.take_number(tokens), self.room.number if self.room else None
-        if self.role == Role.PLAYER:
-            transaction.note(WITH_PLAYERS, room, 1)
+        if self.room and self.role == Role.PLAYER:
+            transaction.note(WITH_PLAYERS, room, self.room.id)
         grant = Grant(
             number,
             self.id,

@@ -153,8 +153,8 @@ class FaceCounter:
         with self._service.database.read() as connection:
             room_count = connection.execute(select(func.count()).where(scope)).scalar_one()
         self.pay(pricing.of_scanning(room_count))
-        was_used = (chains.c.written_at >= wanted.since) | (chains.c.ordered_after > 0)
-        for states in walk_rooms(self._service, scope, was_used, NOT_DELETED, size=_ROOMS_PER_STEP):
+        in_use = scope & NOT_DELETED & ((chains.c.written_at >= wanted.since) | (chains.c.ordered_after > 0))
+        for states in walk_rooms(self._service.database.read, in_use, size=_ROOMS_PER_STEP):
             self.pay(pricing.of_reading(len(states)).points)
             # Small rooms share queries.
             small = [each for each in states if each.last_seq <= _ROLLS_PER_STEP]

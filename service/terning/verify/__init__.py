@@ -3,22 +3,7 @@
 Other programs get `verify` and `Report` from `terning.client`. The rest is internal.
 """
 
-from terning.records.entries import LaterVersionError
-from terning.tlog.errors import AuditError
-from terning.verify.report import Gap, GapCode, Report, Throw, Verdict
-from terning.verify.roll_json import CheckedRoll, check_roll
+from terning.verify.report import GapCode, Report, Verdict
 from terning.verify.sources import verify, verify_url
 
-__all__ = [
-    "AuditError",
-    "CheckedRoll",
-    "Gap",
-    "GapCode",
-    "LaterVersionError",
-    "Report",
-    "Throw",
-    "Verdict",
-    "check_roll",
-    "verify",
-    "verify_url",
-]
+__all__ = ["GapCode", "Report", "Verdict", "verify", "verify_url"]

@@ -11,16 +11,8 @@ import orjson
 from terning.dice import Roll
 from terning.dice.bands import spell_band
 from terning.records.entries import LOBBY_HASH, NO_ENTRY, Entry, Kind, ref_hash, room_hash
-from terning.records.kinds import (
-    OWNER,
-    FirstBody,
-    LaterBody,
-    OpenBody,
-    RollProgress,
-    RollSettings,
-    RoomBody,
-    RoomProgress,
-)
+from terning.records.kinds.rolls import OWNER, FirstBody, LaterBody, OpenBody, RollProgress, RollSettings
+from terning.records.kinds.rooms import RoomBody, RoomProgress
 from terning.records.signed_records import SignedRecord, open_record
 from terning.records.texts import RollText
 from terning.tlog.errors import AuditError, naming

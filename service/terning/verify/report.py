@@ -9,7 +9,7 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple, Self
 
 from terning.records.entries import LOBBY
-from terning.records.kinds import RollProgress, RollSettings
+from terning.records.kinds.rolls import RollProgress, RollSettings
 
 _LISTED = 10
 _WIDTH = 100

@@ -9,7 +9,7 @@ from terning.dice import Roll
 from terning.dice.bands import landed
 from terning.records.entries import Entry, Kind, LaterVersionError, ref_hash, room_hash
 from terning.records.fields import MAX_CLIENT_SEEDS, OBJECT, Id, Ref, list_of, read_part
-from terning.records.kinds import FirstBody, LaterBody, OpenBody, RollProgress, RollSettings
+from terning.records.kinds.rolls import FirstBody, LaterBody, OpenBody, RollProgress, RollSettings
 from terning.records.signed_records import SignedRecord, open_record
 from terning.records.strict_json import PackedList
 from terning.records.texts import RollText
