@@ -147,7 +147,8 @@ def test_a_key_with_no_log_starts_none_unless_the_operator_vouches_for_it(new_ap
         make_node(**new_app.shared).refusal(*SERVE),
     ):
         assert all(way in line for way in ("TERNING_DATABASE_URL", "terning restore", "--new-log"))
-    assert new_app.run("migrate", "--new-log").stdout == made
+    started = new_app.run("migrate", "--new-log")
+    assert (started.stdout, "Did you mean" in started.stderr) == (made, False)
     roll_and_stop(new_app, 1)
     new_app.settings["database_url"] = f"sqlite:///{new_app.folder / 'empty.db'}"
     assert "does not extend" in new_app.refusal("migrate", "--new-log")

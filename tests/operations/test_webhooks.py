@@ -159,13 +159,19 @@ def test_a_webhook_rests_moves_and_ends_as_the_operator_says(sqlite_server, rece
         assert (seqs(receiver.wait_for(2)), seqs(old.tries)) == ([2, 3], [1])
         assert receiver.secret != old.secret
 
+    wait_until_stored(node, "moving")
+    before = receiver.secret
+    (receiver.secret,) = invoke(node, "keys", "webhook", "moving", "--new-secret").stdout.splitlines()
+    owner.roll()
+    assert (seqs(receiver.wait_for(3)), receiver.secret == before) == ([2, 3, 4], False)
+
     assert "Removed" in invoke(node, "keys", "webhook", "moving", "--remove").stdout
     assert "no webhook" in invoke(node, "keys", "webhook", "moving", "--remove").stdout
     owner.roll()
     assert backlog(node, "moving") == ""
     receiver.subscribe(node, site)
     owner.roll()
-    assert seqs(receiver.wait_for(3)) == [2, 3, 5]
+    assert seqs(receiver.wait_for(4)) == [2, 3, 4, 6]
     invoke(node, "keys", "webhook", "moving", "--remove")
 
 
@@ -176,6 +182,7 @@ def test_an_address_that_cannot_be_posted_to_is_refused(sqlite_app):
     for arguments in ([], ["http://localhost", "--remove"], ["http://localhost", "--resume"]):
         assert "just one" in sqlite_app.run("keys", "webhook", "typos", *arguments, check=False).stderr
     assert "Give the site key" in sqlite_app.run("keys", "webhook", "--remove", check=False).stderr
+    assert "has no webhook" in sqlite_app.refusal("keys", "webhook", "typos", "--new-secret")
     assert backlog(sqlite_app, "typos") == ""
 
 

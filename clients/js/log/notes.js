@@ -58,9 +58,9 @@ export class VerifierKey {
     const [, origin, id, encoded = ""] = /^([^\s+]+)\+([0-9a-f]{8})\+(\S+)$/.exec(text) ?? [];
     const bytes = fromBase64(encoded);
     const isKey = bytes?.length === 33 && bytes[0] === ED25519;
-    ensure(isKey, "bad_key", "a verifier key is needed, as in `keys` of the server's /v1/log");
+    ensure(isKey, "bad_key", "a public key is needed, as in `keys` of the server's /v1/log");
     const hash = await sha256(origin, "\n", bytes);
-    ensure(hash.startsWith(id), "bad_key", "the verifier key does not fit its own id; copy it again");
+    ensure(hash.startsWith(id), "bad_key", "the public key does not fit its own id; copy it again");
     ensure(!isWeak(bytes.slice(1)), "bad_key", "the key is a weak one, whose signatures would prove nothing");
     const publicKey = await crypto.subtle.importKey("raw", bytes.slice(1), "Ed25519", false, ["verify"]);
     return new VerifierKey(text, origin, id, publicKey);

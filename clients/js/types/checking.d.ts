@@ -95,7 +95,7 @@ export interface VerifyOptions {
 }
 
 /**
- * Checks evidence against the log's verifier key, with no server. Bad evidence gives a report; only a bad key
+ * Checks evidence against the log's public key, with no server. Bad evidence gives a report; only a bad key
  * or commit, an abort or a stream that breaks will throw.
  */
 export function verify(evidence: Evidence, options: VerifyOptions & { key: string }): Promise<Report>;

@@ -25,7 +25,7 @@ export function storageMemory(storage: {
 }): Memory;
 
 export interface ClientOptions {
-  /** The log's verifier key. Without it, the first key that the server shows is remembered. */
+  /** The log's public key. Without it, the first key that the server shows is remembered. */
   key?: string;
   /** An owner's token, a player's or a site key. */
   token?: string | null;
@@ -171,7 +171,7 @@ export class Terning {
   /** The starts of the commits to this client's own seeds in a room, as `commits` for `verify`. */
   sentCommits(room: string): Promise<{ commits: string[]; forgotten: boolean }>;
 
-  /** The verifier key that this client checks with. */
+  /** The public key that this client checks with. */
   logKey(options?: CallOptions): Promise<string>;
   /** Goes on after a `ContradictionError` with the code `history`. */
   forget(room: string): Promise<void>;

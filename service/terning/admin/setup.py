@@ -54,7 +54,8 @@ def prepare(database: Database, settings: Settings, *, reuse_key: bool = False) 
     guard.save()
     news = None
     if is_new:
-        news = f"Started a new log in {database.name}. Did you mean one that exists? {CHECK_SETTINGS}"
+        doubt = "" if reuse_key else f" Did you mean one that exists? {CHECK_SETTINGS}"
+        news = f"Started a new log in {database.name}.{doubt}"
     elif was_upgraded:
         news = f"Upgraded {database.name} to this release. Earlier releases can no longer use it."
     return Prepared(head, news)

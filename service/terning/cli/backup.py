@@ -31,7 +31,7 @@ _trust_unseen = click.option(
 )
 _AFTER_A_LEAK = (
     "The old key signs nothing more, so hand out the new one yourself. Webhooks have new secrets, which "
-    "`terning keys webhook KEY URL` makes and prints. Replace the tokens as docs/operations.md says."
+    "`terning keys webhook KEY --new-secret` makes and prints. Replace the tokens as docs/operations.md says."
 )
 _AFTER_A_LOSS = "The name indexes were rebuilt. Earlier idempotency keys and cursors are void."
 _SPREAD_THE_FILE = "Back up {}, copy it to every other node, and restart all nodes."
@@ -155,9 +155,9 @@ def restore(file: IO[bytes] | None, in_place: bool, lost_key: bool, trust_unseen
     if not restored.admitted:
         click.echo("It has every change that this node has seen, so no restore entry was logged.")
     elif restored.seen > restored.audited.entries:
-        click.echo(f"A restore entry in the log admits the loss. Entries seen before: {restored.seen:,}.")
+        click.echo(f"A new restore entry in the log admits the loss. Entries seen before: {restored.seen:,}.")
     else:
-        click.echo("A restore entry in the log admits that changes may have been lost.")
+        click.echo("A new restore entry in the log admits that changes may have been lost.")
     if restored.admitted:
         click.echo("Repeat any erasures and revocations made since the backup, and any voids: it lacks them.")
     if restored.paused_webhooks:

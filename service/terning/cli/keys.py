@@ -86,25 +86,26 @@ def rotate(key: str, revoke_owners: bool) -> None:
 @keys.command("webhook")
 @click.argument("key", metavar="[ID_NAME_OR_KEY]", required=False)
 @click.argument("url", required=False)
+@click.option("--new-secret", is_flag=True, help="Make a new secret, and keep the address.")
 @click.option("--remove", is_flag=True, help="End the webhook, and drop what it has not delivered.")
 @click.option("--resume", is_flag=True, help="Go on after a restore has paused it. With no key, resume all.")
-def set_webhook(key: str | None, url: str | None, remove: bool, resume: bool) -> None:
+def set_webhook(key: str | None, url: str | None, new_secret: bool, remove: bool, resume: bool) -> None:
     """Have `terning serve` post a site key's changes to URL from now on, as Standard Webhooks.
 
     The signing secret is printed this once, alone, on standard output. To change the address or the secret,
     run this again: nothing that is still undelivered is lost, and a paused webhook resumes.
     """
-    if (url is not None) + remove + resume != 1:
-        raise click.UsageError("Give just one of a URL, --remove and --resume.")
+    if (url is not None) + new_secret + remove + resume != 1:
+        raise click.UsageError("Give just one of a URL, --new-secret, --remove and --resume.")
     if resume:
         _resume_webhooks(key)
         return
     if key is None:
-        raise click.UsageError("Give the site key whose webhook is to be removed.")
+        raise click.UsageError("Give the site key whose webhook this is.")
     with running_service() as service:
         grant = tokens.find_site_key(service, key)
         whose = f"the site key with id {grant.id}"
-        if url is None:
+        if remove:
             was_there = webhooks.remove_webhook(service, grant)
             click.echo(
                 f"Removed the webhook of {whose}." if was_there else f"There is no webhook for {whose}."

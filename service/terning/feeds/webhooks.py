@@ -18,7 +18,7 @@ from terning.core.grants import Grant
 from terning.core.service import Service
 from terning.db.statements import Lookup, Need
 from terning.db.tables import site_entries, tokens, webhooks
-from terning.errors import InvalidError
+from terning.errors import InvalidError, NotFoundError
 from terning.feeds.changes import EVERY_SITE, newest_retraction
 from terning.ledger.keys import Secrets
 from terning.ledger.transaction import Transaction, Write
@@ -85,9 +85,9 @@ class NewWebhook(NamedTuple):
     replaced: bool
 
 
-def set_webhook(service: Service, key: Grant, url: str) -> NewWebhook:
-    """Set the key's webhook, with a new secret. It takes over what an earlier one had not delivered."""
-    url, salt = url.strip(), secrets.token_hex(16)
+def set_webhook(service: Service, key: Grant, url: str | None) -> NewWebhook:
+    """Give the key's webhook a new secret and any new address. Nothing that is undelivered is lost."""
+    url, salt = _stored_url(service, key) if url is None else url.strip(), secrets.token_hex(16)
     if not _can_post_to(url):
         raise InvalidError(
             "url", "Give a whole http or https address, such as https://example.org/dice-hook."
@@ -95,6 +95,14 @@ def set_webhook(service: Service, key: Grant, url: str) -> NewWebhook:
     return NewWebhook(
         secret_of(service.secrets, key.id, salt), service.writer.commit(SetWebhook(key.id, url, salt))
     )
+
+
+def _stored_url(service: Service, key: Grant) -> str:
+    with service.database.read() as connection:
+        url = connection.scalar(select(webhooks.c.url).where(webhooks.c.site_key == key.id))
+    if url is None:
+        raise NotFoundError("This site key has no webhook. Give its URL.")
+    return str(url)
 
 
 def remove_webhook(service: Service, key: Grant) -> bool:
