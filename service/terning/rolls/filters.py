@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple, Protocol, TypeVar
 
-from sqlalchemy import CTE, ColumnElement, Connection, bindparam, exists, func, select
+from sqlalchemy import CTE, ColumnElement, Connection, Select, bindparam, exists, func, select
 
 from terning.core.access import RoomState, may_see_hidden
 from terning.core.callers import Caller
@@ -134,15 +134,13 @@ def read_a_text_of_each_player(connection: Connection, criteria: RollFilter, lim
 
 
 def _conditions(criteria: RollFilter) -> Iterator[ColumnElement[bool]]:
-    yield from (
-        rolls.c.room == criteria.room.number,
-        rolls.c.seq > criteria.after,
-        rolls.c.seq < criteria.before,
-    )
+    few = list(_few_seqs(criteria))
+    yield from (rolls.c.seq.in_(seqs) for seqs in few)
+    # No index serves a sum. Given bounds that one does serve, SQLite would walk the room between them.
+    seq = rolls.c.seq + 0 if few else rolls.c.seq
+    yield from (rolls.c.room == criteria.room.number, seq > criteria.after, seq < criteria.before)
     if criteria.player_key is not None:
         yield rolls.c.player_key == criteria.player_key
-    if criteria.ref_key is not None:
-        yield _among("ref_key", criteria.ref_key)
     if criteria.status is not None:
         yield _HAS_STATUS[criteria.status]
     if criteria.since is not None:
@@ -158,16 +156,6 @@ def _conditions(criteria: RollFilter) -> Iterator[ColumnElement[bool]]:
             | rolls.c.revealed_by.is_not(None)
             | (rolls.c.private_to == criteria.outsider)
         )
-    yield from _conditions_on_turn(criteria)
-
-
-def _conditions_on_turn(criteria: RollFilter) -> Iterator[ColumnElement[bool]]:
-    if criteria.parent is not None:
-        yield _among("parent", criteria.parent)
-    if criteria.turn is not None:
-        yield rolls.c.seq.in_(select(_whole_turn(criteria.turn).c.seq))
-    if criteria.hidden_up_to is not None:
-        yield rolls.c.seq.in_(select(_hidden_lineage(criteria.hidden_up_to).c.seq))
     if criteria.inherited_before is not None:
         first, parents = rolls.alias(), texts.alias()
         yield exists().where(first.c.log_index == rolls.c.turn, first.c.seq < criteria.inherited_before)
@@ -175,10 +163,17 @@ def _conditions_on_turn(criteria: RollFilter) -> Iterator[ColumnElement[bool]]:
         yield exists().where(parents.c.log_index == rolls.c.parent, had_text)
 
 
-def _among(column: str, value: object) -> ColumnElement[bool]:
-    """Whether an indexed column has this value. Asked apart, or the planner would walk the room in order."""
+def _few_seqs(criteria: RollFilter) -> Iterator[Select[int]]:
+    """A query for each condition that only a few rolls meet, and that an index of its own finds."""
     few = rolls.alias()
-    return rolls.c.seq.in_(select(few.c.seq).where(few.c[column] == value))
+    if criteria.ref_key is not None:
+        yield select(few.c.seq).where(few.c.ref_key == criteria.ref_key)
+    if criteria.parent is not None:
+        yield select(few.c.seq).where(few.c.parent == criteria.parent)
+    if criteria.turn is not None:
+        yield select(_whole_turn(criteria.turn).c.seq)
+    if criteria.hidden_up_to is not None:
+        yield select(_hidden_lineage(criteria.hidden_up_to).c.seq)
 
 
 def _hidden_lineage(log_index: int) -> CTE:
