@@ -6,13 +6,14 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.load import compare_rates, medians, wrk
+from benchmarks.load import SMALL_ROLL, compare_rates, medians, wrk
 from tests.support.evidence import sql
 from tests.support.node import Node
 from tests.support.postgres import Postgres
 from tests.support.programs import eventually, free_port, is_listening, require
 
 BATCH = 20
+MIXED = [{"notation": each, "label": "attack"} for each in ("1d20+5", "2d6+3", "1d8+2", "4d6kh3")] * 5
 RECEIVER = "require('http').createServer((q, a) => q.resume().on('end', () => a.writeHead(204).end()))"
 
 
@@ -31,11 +32,13 @@ def run():
 
 def in_batches(name, node):
     room = node.client.new_room()
-    singles, batches = medians(
+    singles, batches, mixed = medians(
         lambda: wrk(f"{node.url}{room.path}/rolls", room.token),
-        lambda: wrk(f"{node.url}{room.path}/batches", room.token, batch=BATCH),
+        lambda: wrk(f"{node.url}{room.path}/batches", room.token, batch=[SMALL_ROLL] * BATCH),
+        lambda: wrk(f"{node.url}{room.path}/batches", room.token, batch=MIXED),
     )
     compare_rates(f"{name}: rolls in batches of {BATCH} / single", batches.rate * BATCH, singles.rate, 3)
+    compare_rates(f"{name}: rolls in mixed batches / single", mixed.rate * BATCH, singles.rate, 3)
 
 
 def with_webhook(name, hooked, plain):

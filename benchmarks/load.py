@@ -119,7 +119,7 @@ def medians(*measurements):
 
 
 def wrk(url, *tokens, batch=None):
-    body = json.dumps({"rolls": [SMALL_ROLL] * batch} if batch else SMALL_ROLL)
+    body = json.dumps({"rolls": batch} if batch else SMALL_ROLL)
     options = ["-t1", "-c64", f"-d{SECONDS}s", "--timeout", "10s", "-s", Path(__file__).with_name("roll.lua")]
     command = [require("wrk", "wrk"), *options, url, "--", body, secrets.token_hex(12), *tokens]
     time.sleep(1)  # For the requests that the last turn left under way, which would slow this one.

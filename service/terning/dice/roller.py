@@ -102,11 +102,8 @@ class Roll:
         _check_holdable(self.notation, self.rounds)
         faces: list[int] = []
         for pool in self._pools:
-            values, natural = (
-                pool.dice.values,
-                (pool.history.thrown if pool.history else pool.values).tolist(),
-            )
-            faces += [values.index(value) + 1 for value in natural] if values else natural
+            natural, values = pool.history.thrown if pool.history else pool.values, pool.dice.values
+            faces += [values.index(value) + 1 for value in natural.tolist()] if values else natural.tolist()
         return faces
 
     def results(self) -> list[dict[str, Any]]:

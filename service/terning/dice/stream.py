@@ -14,6 +14,7 @@ _WORDS = 2**32
 _WORD = np.dtype(">u4")
 # Working through a large draw in pieces that fit the processor's cache halves its time.
 _PIECE = 32_768
+# For fewer words than this, the number of NumPy's calls matters more than their speed.
 _FEW = 256
 _COUNTER_FROM_ZERO = modes.CTR(bytes(16))
 
